@@ -1,0 +1,78 @@
+//! How long work is watched and stopped.
+
+use std::sync::Arc;
+
+/// How far some work has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// What is counted, in the plural: "states", "games".
+    pub unit: &'static str,
+    pub done: u64,
+    pub total: Option<u64>,
+}
+
+/// A limit that work ran into.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Limit {
+    /// Which limit, with its size: "a list may hold 1,000,000 items".
+    pub message: String,
+    /// What to try instead.
+    pub advice: String,
+}
+
+/// Why work ended without an answer, when nothing is wrong with the question.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Cancelled,
+    Limit(Limit),
+}
+
+impl Stop {
+    pub fn limit(message: impl Into<String>, advice: impl Into<String>) -> Stop {
+        Stop::Limit(Limit { message: message.into(), advice: advice.into() })
+    }
+}
+
+type Watcher = dyn Fn(Progress) -> Result<(), Stop> + Send + Sync;
+
+/// The caller's hold on long work. Clocks and signals belong to the watcher, so that no result
+/// depends on them and the engine runs where there is no clock.
+#[derive(Clone)]
+pub struct Control {
+    /// Bytes that tables of states may take, as the solvers estimate them.
+    pub max_memory: u64,
+    watcher: Option<Arc<Watcher>>,
+}
+
+impl Default for Control {
+    fn default() -> Control {
+        Control { max_memory: 4 << 30, watcher: None }
+    }
+}
+
+impl Control {
+    /// Has `watcher` called every few milliseconds of work, from any thread. An error stops the work.
+    pub fn watched_by(
+        mut self,
+        watcher: impl Fn(Progress) -> Result<(), Stop> + Send + Sync + 'static,
+    ) -> Control {
+        self.watcher = Some(Arc::new(watcher));
+        self
+    }
+
+    /// Reports progress and asks whether to go on.
+    pub fn tick(&self, unit: &'static str, done: u64, total: Option<u64>) -> Result<(), Stop> {
+        self.watcher.as_ref().map_or(Ok(()), |watcher| watcher(Progress { unit, done, total }))
+    }
+
+    /// Refuses a table of this many bytes if it is past the limit.
+    pub fn allow(&self, bytes: u64) -> Result<(), Stop> {
+        if bytes <= self.max_memory {
+            return Ok(());
+        }
+        Err(Stop::limit(
+            format!("the work needs more than the {} MB of memory allowed", self.max_memory >> 20),
+            "try --float or --simulate 1000000, or raise --max-memory",
+        ))
+    }
+}

@@ -1,0 +1,1 @@
+//! Minesweeper: positions, counting, sampling, players and win rates.
