@@ -29,3 +29,18 @@ pub enum Figure {
     /// A mean or variance over the listed outcomes only.
     Partial(f64),
 }
+
+impl Wide {
+    /// The nearest double, which may be 0 or infinite.
+    pub fn to_f64(self) -> f64 {
+        // In steps, since the power of two alone may be out of range when the product is not.
+        let exponent = self.exponent.clamp(-2400, 2400) as i32;
+        let third = exponent / 3;
+        self.mantissa * 2f64.powi(third) * 2f64.powi(third) * 2f64.powi(exponent - 2 * third)
+    }
+
+    /// Of the magnitude; minus infinity for 0.
+    pub fn log2(self) -> f64 {
+        self.mantissa.abs().log2() + self.exponent as f64
+    }
+}

@@ -2,10 +2,19 @@
 
 mod control;
 mod figure;
+mod game;
+pub mod graph;
+mod mass;
+mod meter;
+pub mod number;
 mod ratio;
 mod value;
 
 pub use control::{Control, Limit, Progress, Stop};
 pub use figure::{Figure, Wide};
+pub use game::{End, Game, Move, Moves, Player, Stage, Target, Via};
+pub use mass::{Detail, Mass};
+pub use meter::{Halt, Meter};
+pub use number::{Exact, Float, Odds, Residue, Weight};
 pub use ratio::Ratio;
 pub use value::Value;

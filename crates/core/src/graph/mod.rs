@@ -1,0 +1,146 @@
+//! A game stored whole, for what a forward sweep cannot do: cycles and choices.
+
+mod explore;
+
+use std::ops::Range;
+
+pub use explore::Explorer;
+
+use crate::{End, Player, Via};
+
+/// Nodes have options, and options have edges. A chance node has one option; a node that was not
+/// explored has none, and is called open. An option may have several edges to one place.
+#[derive(Debug)]
+pub struct Graph<W> {
+    nodes: Vec<Node>,
+    /// Where each option's edges begin, and then where the last one's end.
+    first_edges: Vec<u32>,
+    edges: Vec<Edge>,
+    /// The distinct weights on edges: usually few, so convert these and not the edges.
+    pub vias: Vec<Via<W>>,
+    /// One more than the highest end, and at least [`End::FIRST`].
+    pub end_count: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Node {
+    first_option: u32,
+    options: u32,
+    player: Player,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    to: u32,
+    /// An index into [`Graph::vias`].
+    pub via: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum To {
+    Node(u32),
+    End(End),
+}
+
+impl Edge {
+    const ENDS: u32 = 1 << 31;
+
+    pub fn new(to: To, via: u32) -> Edge {
+        match to {
+            To::Node(node) => Edge { to: node, via },
+            To::End(end) => Edge { to: Edge::ENDS | end.0, via },
+        }
+    }
+
+    #[inline]
+    pub fn to(self) -> To {
+        if self.to < Edge::ENDS { To::Node(self.to) } else { To::End(End(self.to - Edge::ENDS)) }
+    }
+}
+
+impl<W> Default for Graph<W> {
+    fn default() -> Graph<W> {
+        Graph {
+            nodes: Vec::new(),
+            first_edges: vec![0],
+            edges: Vec::new(),
+            vias: Vec::new(),
+            end_count: End::FIRST.index(),
+        }
+    }
+}
+
+impl<W> Graph<W> {
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn option_count(&self) -> usize {
+        self.first_edges.len() - 1
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    #[inline]
+    pub fn player(&self, node: u32) -> Player {
+        self.nodes[node as usize].player
+    }
+
+    /// The node's options, numbered across the whole graph.
+    #[inline]
+    pub fn options(&self, node: u32) -> Range<u32> {
+        let node = self.nodes[node as usize];
+        node.first_option..node.first_option + node.options
+    }
+
+    #[inline]
+    pub fn edges(&self, option: u32) -> &[Edge] {
+        &self.edges[self.first_edges[option as usize] as usize
+            ..self.first_edges[option as usize + 1] as usize]
+    }
+
+    /// The edges of the node's first option, or none if it is open.
+    #[inline]
+    pub fn chance_edges(&self, node: u32) -> &[Edge] {
+        self.options(node).next().map_or(&[], |option| self.edges(option))
+    }
+
+    /// Leaves each node only one option, `picks[node]` counted from its first.
+    pub fn follow(&mut self, picks: &[u32]) {
+        for (node, pick) in self.nodes.iter_mut().zip(picks).filter(|(node, _)| node.options > 0) {
+            *node =
+                Node { first_option: node.first_option + pick, options: 1, player: Player::Chance };
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..])
+            + size_of_val(&self.first_edges[..])
+            + size_of_val(&self.edges[..])
+            + size_of_val(&self.vias[..])
+    }
+
+    /// Adds an open node.
+    pub fn add_node(&mut self) -> u32 {
+        self.nodes.push(Node::default());
+        self.nodes.len() as u32 - 1
+    }
+
+    /// Adds an edge to the option that [`Graph::end_option`] will close.
+    pub fn add_edge(&mut self, to: To, via: u32) {
+        if let To::End(end) = to {
+            self.end_count = self.end_count.max(end.index() + 1);
+        }
+        self.edges.push(Edge::new(to, via));
+    }
+
+    /// Gives `node` the edges added since the last call. A node's options are added in a row.
+    pub fn end_option(&mut self, node: u32, player: Player) {
+        let option = self.option_count() as u32;
+        self.first_edges.push(self.edges.len() as u32);
+        let node = &mut self.nodes[node as usize];
+        *node = Node { first_option: option - node.options, options: node.options + 1, player };
+    }
+}

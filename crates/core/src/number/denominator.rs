@@ -1,0 +1,256 @@
+//! Denominators kept as products, so that bringing two fractions together needs no gcd.
+//!
+//! Many numbers share one denominator, and meet the same others again and again: what it takes to
+//! align them is worked out once and remembered.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+use std::sync::{Arc, OnceLock};
+
+use dashu_int::{UBig, Word};
+use foldhash::{HashMap, HashSet};
+
+/// Trial division stops here. What is left counts as a factor, prime or not: a common multiple
+/// then may not be the least, which costs digits but never truth.
+const TRIAL_LIMIT: u64 = 4096;
+/// Alignments remembered before the table starts afresh.
+const REMEMBERED: usize = 1 << 14;
+
+/// 1 is `None`.
+#[derive(Clone, Debug, Default)]
+pub struct Denominator(Option<Arc<Product>>);
+
+#[derive(Debug)]
+struct Product {
+    /// Ascending, with positive exponents.
+    factors: Vec<(Factor, u64)>,
+    value: OnceLock<UBig>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Factor {
+    Small(u64),
+    Large(Arc<UBig>),
+}
+
+/// How to add a fraction over `a × b × small` to one over `sum`.
+pub struct Alignment {
+    pub common: Denominator,
+    pub sum_by: UBig,
+    pub term_by: UBig,
+    /// Keeps alive the addresses that the table is keyed by.
+    _parts: [Denominator; 3],
+}
+
+#[derive(Default)]
+struct Memory {
+    alignments: HashMap<([usize; 3], u64), Alignment>,
+    /// Makes equal products share an address, without which alignments would seldom be reused.
+    products: HashSet<Arc<Product>>,
+}
+
+thread_local! {
+    static MEMORY: RefCell<Memory> = RefCell::default();
+}
+
+impl Denominator {
+    pub fn of(value: &UBig) -> Denominator {
+        let mut factors = Vec::new();
+        let mut rest = value.clone();
+        for divisor in (2..100).filter(|n| (2..*n).take(9).all(|d| n % d != 0)) {
+            if u64::try_from(&rest).is_ok() {
+                break;
+            }
+            if &rest % divisor == 0 {
+                let exponent = rest.remove(&UBig::from(divisor)).unwrap_or(0);
+                factors.push((Factor::Small(divisor), exponent as u64));
+            }
+        }
+        let others = match u64::try_from(&rest) {
+            Ok(small) => factorise(small),
+            Err(_) => vec![(Factor::Large(Arc::new(rest)), 1)],
+        };
+        Denominator::shared(combine(&factors, &others, |a, b| a + b))
+    }
+
+    #[inline]
+    pub fn is(&self, other: &Denominator) -> bool {
+        self.address() == other.address()
+    }
+
+    pub fn value(&self) -> &UBig {
+        static ONE: UBig = UBig::ONE;
+        self.0
+            .as_ref()
+            .map_or(&ONE, |product| product.value.get_or_init(|| multiply(&product.factors)))
+    }
+
+    /// Each factor with its exponent.
+    pub fn powers(&self) -> impl Iterator<Item = (UBig, u64)> {
+        self.factors().iter().map(|(factor, exponent)| (factor.value(), *exponent))
+    }
+
+    #[inline]
+    pub fn align<T>(parts: [&Denominator; 3], small: u64, then: impl FnOnce(&Alignment) -> T) -> T {
+        MEMORY.with_borrow_mut(|memory| {
+            let key = (parts.map(Denominator::address), small);
+            match memory.alignments.get(&key) {
+                Some(alignment) => then(alignment),
+                None => {
+                    let alignment = memory.work_out(parts, small);
+                    then(memory.alignments.entry(key).or_insert(alignment))
+                }
+            }
+        })
+    }
+
+    /// The factors that the two have in common.
+    pub fn meet(&self, other: &Denominator) -> Denominator {
+        Denominator::shared(combine(self.factors(), other.factors(), u64::min))
+    }
+
+    /// The part of `self` that divides `number`, factor by whole factor.
+    pub fn within(&self, mut number: UBig) -> Denominator {
+        let mut factors = Vec::new();
+        for (factor, most) in self.factors() {
+            let (divisor, mut exponent) = (factor.value(), 0);
+            while exponent < *most && (&number % &divisor).is_zero() {
+                number /= &divisor;
+                exponent += 1;
+            }
+            factors.extend((exponent > 0).then(|| (factor.clone(), exponent)));
+        }
+        Denominator::shared(factors)
+    }
+
+    /// `self / part`, where `part` was made from its factors.
+    pub fn without(&self, part: &Denominator) -> Denominator {
+        Denominator::shared(combine(self.factors(), part.factors(), |a, b| a - b))
+    }
+
+    fn shared(factors: Vec<(Factor, u64)>) -> Denominator {
+        MEMORY.with_borrow_mut(|memory| memory.share(factors))
+    }
+
+    fn factors(&self) -> &[(Factor, u64)] {
+        self.0.as_ref().map_or(&[], |product| &product.factors)
+    }
+
+    #[inline]
+    fn address(&self) -> usize {
+        self.0.as_ref().map_or(0, |product| Arc::as_ptr(product).addr())
+    }
+}
+
+impl Memory {
+    #[cold]
+    fn work_out(&mut self, parts: [&Denominator; 3], small: u64) -> Alignment {
+        let [sum, a, b] = parts.map(Denominator::factors);
+        let term = combine(a, &combine(b, &factorise(small), |a, b| a + b), |a, b| a + b);
+        let sum_by = multiply(&combine(&term, sum, u64::saturating_sub));
+        let term_by = multiply(&combine(sum, &term, u64::saturating_sub));
+        let common = if sum_by.is_one() {
+            parts[0].clone()
+        } else {
+            self.share(combine(sum, &term, u64::max))
+        };
+        if self.alignments.len() >= REMEMBERED / (1 + term.len() / 64) {
+            self.alignments.clear();
+        }
+        Alignment { common, sum_by, term_by, _parts: parts.map(Denominator::clone) }
+    }
+
+    fn share(&mut self, factors: Vec<(Factor, u64)>) -> Denominator {
+        if factors.is_empty() {
+            return Denominator(None);
+        }
+        if self.products.len() == self.products.capacity() {
+            self.products.retain(|product| Arc::strong_count(product) > 1);
+            self.products.reserve(self.products.len() + 256);
+        }
+        let product = Arc::new(Product { factors, value: OnceLock::new() });
+        if let Some(known) = self.products.get(&product) {
+            return Denominator(Some(known.clone()));
+        }
+        self.products.insert(product.clone());
+        Denominator(Some(product))
+    }
+}
+
+impl Factor {
+    fn value(&self) -> UBig {
+        match self {
+            Factor::Small(value) => UBig::from(*value),
+            Factor::Large(value) => UBig::clone(value),
+        }
+    }
+}
+
+impl PartialEq for Product {
+    fn eq(&self, other: &Product) -> bool {
+        self.factors == other.factors
+    }
+}
+
+impl Eq for Product {}
+
+impl std::hash::Hash for Product {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        for (factor, exponent) in &self.factors {
+            let low = match factor {
+                Factor::Small(value) => *value as Word,
+                Factor::Large(value) => value.as_words()[0],
+            };
+            (low, exponent).hash(state);
+        }
+    }
+}
+
+fn factorise(mut rest: u64) -> Vec<(Factor, u64)> {
+    let mut factors = Vec::new();
+    let mut divisor = 2;
+    while divisor < TRIAL_LIMIT && divisor * divisor <= rest {
+        let mut exponent = 0;
+        while rest.is_multiple_of(divisor) {
+            (rest, exponent) = (rest / divisor, exponent + 1);
+        }
+        factors.extend((exponent > 0).then_some((Factor::Small(divisor), exponent)));
+        divisor += 1 + divisor % 2;
+    }
+    factors.extend((rest > 1).then_some((Factor::Small(rest), 1)));
+    factors
+}
+
+/// Joins two products factor by factor.
+fn combine(
+    mut left: &[(Factor, u64)],
+    mut right: &[(Factor, u64)],
+    exponent: impl Fn(u64, u64) -> u64,
+) -> Vec<(Factor, u64)> {
+    let mut factors = Vec::with_capacity(left.len().max(right.len()) + 1);
+    loop {
+        let order = match (left.first(), right.first()) {
+            (None, None) => return factors,
+            (Some(_), None) => Ordering::Less,
+            (None, Some(_)) => Ordering::Greater,
+            (Some(a), Some(b)) => a.0.cmp(&b.0),
+        };
+        let a = if order.is_le() { left.split_off_first() } else { None };
+        let b = if order.is_ge() { right.split_off_first() } else { None };
+        let joined = exponent(a.map_or(0, |a| a.1), b.map_or(0, |b| b.1));
+        if let (Some((factor, _)), 1..) = (a.or(b), joined) {
+            factors.push((factor.clone(), joined));
+        }
+    }
+}
+
+fn multiply(factors: &[(Factor, u64)]) -> UBig {
+    match factors {
+        [] => UBig::ONE,
+        [(factor, exponent)] => factor.value().pow(*exponent as usize),
+        _ => {
+            let (left, right) = factors.split_at(factors.len() / 2);
+            multiply(left) * multiply(right)
+        }
+    }
+}

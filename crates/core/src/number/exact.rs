@@ -1,0 +1,202 @@
+//! Fractions that are reduced only when someone asks.
+
+use dashu_base::{Gcd, Sign};
+use dashu_int::{IBig, UBig, Word};
+use dashu_ratio::RBig;
+
+use super::denominator::Denominator;
+use super::{Float, Odds, Weight, limbs};
+use crate::{Figure, Wide};
+
+#[derive(Clone, Debug, Default)]
+pub struct Exact {
+    /// Without leading zeros.
+    digits: Vec<Word>,
+    den: Denominator,
+    negative: bool,
+}
+
+impl Exact {
+    /// Not reduced against [`Exact::denominator`].
+    pub fn numerator(&self) -> IBig {
+        IBig::from_sign_words(Sign::from(self.negative), &self.digits)
+    }
+
+    pub fn denominator(&self) -> &UBig {
+        self.den.value()
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.digits.is_empty()
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.negative && !self.is_zero()
+    }
+
+    pub fn to_fraction(&self) -> RBig {
+        RBig::from_parts(self.numerator(), self.denominator().clone())
+    }
+
+    pub fn to_float(&self) -> Float {
+        let mut result = Float::of_digits(&self.digits);
+        for (factor, exponent) in self.den.powers() {
+            let unit = Float::of_digits(factor.as_words()).inverse().unwrap_or_else(Float::one);
+            result = result.mul(&unit.pow(exponent));
+        }
+        if self.negative { result.negated() } else { result }
+    }
+
+    /// A whole number over the same denominator as `self`.
+    pub fn with_numerator(&self, numerator: &IBig) -> Exact {
+        let (sign, digits) = numerator.as_sign_words();
+        Exact { digits: digits.to_vec(), den: self.den.clone(), negative: sign == Sign::Negative }
+    }
+
+    /// The numerators of `values` over one denominator, and 1 over that denominator.
+    pub fn over_common_denominator<'a>(
+        values: impl Iterator<Item = &'a Exact> + Clone,
+    ) -> (Vec<IBig>, Exact) {
+        let one = Denominator::default();
+        let mut unit = Exact::one();
+        for value in values.clone() {
+            unit.den = Denominator::align([&unit.den, &value.den, &one], 1, |to| to.common.clone());
+        }
+        let numerator = |value: &Exact| {
+            Denominator::align([&unit.den, &value.den, &one], 1, |to| {
+                value.numerator() * &to.term_by
+            })
+        };
+        (values.map(numerator).collect(), unit)
+    }
+
+    /// `self += a × b / (b_den × small)`.
+    #[inline]
+    fn accumulate(
+        &mut self,
+        a: &Exact,
+        b: &[Word],
+        b_den: &Denominator,
+        small: u64,
+        negative: bool,
+    ) {
+        if a.is_zero() || b.is_empty() {
+            return;
+        }
+        if self.is_zero() {
+            (self.den, self.negative) = (Denominator::default(), negative);
+        }
+        let Exact { digits, den, negative: sum_negative } = self;
+        let common = Denominator::align([den, &a.den, b_den], small, |to| {
+            if !to.sum_by.is_one() && !digits.is_empty() {
+                limbs::scale(digits, to.sum_by.as_words());
+            }
+            let (mut long, mut short) = (&a.digits[..], b);
+            if long.len() < short.len() {
+                std::mem::swap(&mut long, &mut short);
+            }
+            let aligned;
+            if !to.term_by.is_one() {
+                aligned = UBig::from_words(short) * &to.term_by;
+                short = aligned.as_words();
+            }
+            if negative == *sum_negative {
+                limbs::add_product(digits, long, short);
+            } else {
+                let mut term = Vec::new();
+                limbs::add_product(&mut term, long, short);
+                *sum_negative ^= limbs::subtract(digits, term);
+            }
+            (!to.common.is(den)).then(|| to.common.clone())
+        });
+        if let Some(common) = common {
+            *den = common;
+        }
+    }
+}
+
+impl Weight for Exact {
+    fn zero() -> Exact {
+        Exact::default()
+    }
+
+    fn whole(value: i64) -> Exact {
+        Exact::zero().with_numerator(&value.into())
+    }
+
+    fn fraction(num: &IBig, den: &UBig) -> Exact {
+        Exact { den: Denominator::of(den), ..Exact::zero().with_numerator(num) }
+    }
+
+    fn add(&mut self, other: &Exact) {
+        if self.den.is(&other.den) && self.negative == other.negative {
+            limbs::add_product(&mut self.digits, &other.digits, &[1]);
+        } else {
+            self.add_scaled(other, Odds::ONE);
+        }
+    }
+
+    fn add_scaled(&mut self, other: &Exact, odds: Odds) {
+        let num = UBig::from(odds.num);
+        self.accumulate(other, num.as_words(), &Denominator::default(), odds.den, other.negative);
+    }
+
+    fn add_product(&mut self, a: &Exact, b: &Exact) {
+        self.accumulate(a, &b.digits, &b.den, 1, a.negative != b.negative);
+    }
+
+    fn negated(&self) -> Exact {
+        Exact { negative: !self.negative, ..self.clone() }
+    }
+
+    fn inverse(&self) -> Option<Exact> {
+        let (num, den) = self.to_fraction().into_parts();
+        let (sign, num) = num.into_parts();
+        (!num.is_zero()).then(|| Exact::fraction(&IBig::from_parts(sign, den), &num))
+    }
+
+    fn approx(&self) -> Wide {
+        self.to_float().approx()
+    }
+
+    fn figure(&self) -> Option<Figure> {
+        Some(Figure::Exact(self.to_fraction()))
+    }
+
+    #[inline]
+    fn words(&self) -> usize {
+        self.digits.len()
+    }
+
+    fn tidy(weights: &mut [&mut Exact]) {
+        let Some(first) = weights.first() else { return };
+        let mut shared = first.den.clone();
+        let mut last = shared.clone();
+        for weight in weights.iter() {
+            if !weight.den.is(&last) {
+                last = weight.den.clone();
+                shared = shared.meet(&last);
+            }
+        }
+        let mut common = shared.value().clone();
+        for weight in weights.iter() {
+            let left = UBig::from_words(&weight.digits) % &common;
+            if !left.is_zero() {
+                common = common.gcd(left);
+            }
+            if common.is_one() {
+                return;
+            }
+        }
+        let part = shared.within(common);
+        let mut reduced = last.without(&part);
+        for weight in weights {
+            if !weight.den.is(&last) {
+                last = weight.den.clone();
+                reduced = last.without(&part);
+            }
+            weight.den = reduced.clone();
+            weight.digits = (UBig::from_words(&weight.digits) / part.value()).as_words().to_vec();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Fused multiply-add on little-endian digits, which the big-number library lacks.
+
+use std::cmp::Ordering;
+
+use dashu_int::{DoubleWord, UBig, Word};
+
+/// From this length on, the library's subquadratic product beats the schoolbook's.
+const LONG: usize = 32;
+
+/// `sum[..digits.len()] += digits × factor`, giving the carry.
+#[inline]
+pub fn add_mul_word(sum: &mut [Word], digits: &[Word], factor: Word) -> Word {
+    let mut carry: Word = 0;
+    for (slot, &digit) in sum.iter_mut().zip(digits) {
+        // The carry joins last, so that the chain from digit to digit is two instructions.
+        let wide = DoubleWord::from(digit) * DoubleWord::from(factor) + DoubleWord::from(*slot);
+        let (low, over) = (wide as Word).overflowing_add(carry);
+        *slot = low;
+        carry = (wide >> Word::BITS) as Word + Word::from(over);
+    }
+    carry
+}
+
+/// `sum += a × b`. None of the three has leading zeros.
+#[inline]
+pub fn add_product(sum: &mut Vec<Word>, a: &[Word], b: &[Word]) {
+    let (long, short) = if a.len() >= b.len() { (a, b) } else { (b, a) };
+    if short.len() >= LONG {
+        let product = UBig::from_words(a) * UBig::from_words(b);
+        return add_row(sum, 0, product.as_words(), 1);
+    }
+    if sum.is_empty() {
+        sum.reserve(long.len() + short.len() + 1);
+    }
+    for (offset, &factor) in short.iter().enumerate() {
+        add_row(sum, offset, long, factor);
+    }
+}
+
+#[inline]
+fn add_row(sum: &mut Vec<Word>, offset: usize, digits: &[Word], factor: Word) {
+    let end = offset + digits.len();
+    if sum.len() < end {
+        sum.resize(end, 0);
+    }
+    let mut carry = add_mul_word(&mut sum[offset..end], digits, factor);
+    for slot in &mut sum[end..] {
+        let over;
+        (*slot, over) = slot.overflowing_add(carry);
+        if !over {
+            return;
+        }
+        carry = 1;
+    }
+    if carry != 0 {
+        sum.push(carry);
+    }
+}
+
+/// `digits *= factor`, which is not zero.
+pub fn scale(digits: &mut Vec<Word>, factor: &[Word]) {
+    let &[factor] = factor else {
+        let old = std::mem::take(digits);
+        return add_product(digits, &old, factor);
+    };
+    let mut carry: Word = 0;
+    for digit in digits.iter_mut() {
+        let wide = DoubleWord::from(*digit) * DoubleWord::from(factor) + DoubleWord::from(carry);
+        (*digit, carry) = (wide as Word, (wide >> Word::BITS) as Word);
+    }
+    if carry != 0 {
+        digits.push(carry);
+    }
+}
+
+/// Replaces `a` with `|a − b|`, and says whether `b` was the larger.
+pub fn subtract(a: &mut Vec<Word>, mut b: Vec<Word>) -> bool {
+    let order = a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()));
+    let swapped = order == Ordering::Less;
+    if swapped {
+        std::mem::swap(a, &mut b);
+    }
+    let mut borrow = false;
+    for (index, slot) in a.iter_mut().enumerate() {
+        (*slot, borrow) = slot.borrowing_sub(b.get(index).copied().unwrap_or(0), borrow);
+    }
+    while a.last() == Some(&0) {
+        a.pop();
+    }
+    swapped
+}
