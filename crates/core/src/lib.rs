@@ -7,6 +7,7 @@ pub mod graph;
 mod mass;
 mod meter;
 pub mod number;
+pub mod pool;
 mod ratio;
 mod value;
 

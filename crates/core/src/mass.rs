@@ -167,6 +167,13 @@ impl<W: Weight> Mass<W> {
                 });
             }
             (Mass::Spread(left), Mass::Spread(right)) => {
+                if let Some(terms) = crate::pool::convolve(left, right, shift) {
+                    let product = Mass::of_terms(terms, detail);
+                    return match self {
+                        Mass::None => *self = product,
+                        _ => self.add_each(&product, 0, detail, W::add),
+                    };
+                }
                 let (short, long) = if left.len() <= right.len() { (left, b) } else { (right, a) };
                 for (tally, factor) in short {
                     self.add_each(long, shift + tally, detail, |sum, weight| {

@@ -142,6 +142,10 @@ impl Weight for Exact {
     }
 
     fn add_product(&mut self, a: &Exact, b: &Exact) {
+        let counts = |value: &Exact| !value.negative && value.den.is(&Denominator::default());
+        if counts(self) && counts(a) && counts(b) {
+            return limbs::add_product(&mut self.digits, &a.digits, &b.digits);
+        }
         self.accumulate(a, &b.digits, &b.den, 1, a.negative != b.negative);
     }
 

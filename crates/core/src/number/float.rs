@@ -62,6 +62,20 @@ impl Float {
         Wide { mantissa: 0.0 - low.mantissa, ..low }
     }
 
+    /// The radius as a share of the size: NaN for an exact 0.
+    #[inline]
+    pub(crate) fn relative_radius(&self) -> f64 {
+        self.radius / self.mid.abs()
+    }
+
+    /// `mid × 2^exponent`, give or take a share of that. The exponent is a sum of those that
+    /// [`Weight::approx`] gives, and `mid` is 0 or far from both ends of a double's range.
+    #[inline]
+    pub(crate) fn within_share(mid: f64, exponent: i64, share: f64) -> Float {
+        let near = Float { mid, radius: 0.0, scale: exponent / STRIDE }.settled();
+        Float { radius: share * near.mid.abs(), ..near }.settled()
+    }
+
     pub(super) fn of_digits(digits: &[Word]) -> Float {
         let dropped = digits.len().saturating_sub(1 + 64 / Word::BITS as usize);
         let base = power_of_two(i64::from(Word::BITS));

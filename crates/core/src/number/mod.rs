@@ -14,13 +14,14 @@ pub use exact::Exact;
 pub use float::Float;
 pub use residue::Residue;
 
+use crate::pool::Dense;
 use crate::{Figure, Wide};
 
 /// A chance or a moment, of either sign.
 ///
 /// There is no test for zero: a residue of 0 is not an impossible event, so what is possible is
 /// always read from the structure of a game.
-pub trait Weight: Clone + Debug + Send + Sync + 'static {
+pub trait Weight: Dense + Clone + Debug + Send + Sync + 'static {
     fn zero() -> Self;
     fn whole(value: i64) -> Self;
     /// For many fractions over one denominator, multiply by one `fraction(1, den)` instead.
