@@ -17,7 +17,8 @@ pub enum Kind {
     Tuple(Vec<Kind>),
     List(Box<Kind>),
     Bag(Box<Kind>),
-    /// Of a statement, of an unused value, and of an expression that never finishes.
+    /// Of a statement, of a block or `If` whose value is unused, and of an expression that never
+    /// finishes. Any other unused expression, such as a call, keeps its kind.
     Nothing,
 }
 

@@ -1,0 +1,302 @@
+//! The walk over expressions, and the kinds that places in them ask for.
+
+use oddsmith_core::Ratio;
+
+use super::checker::{Checker, Typed, Use};
+use super::depth;
+use super::reach::{Effect, Rule};
+use super::ty::Ty;
+use crate::diagnostic::Diagnostic;
+use crate::syntax::ast::{self, Name, Node as Syntax};
+use crate::tree::{Builtin, Clause, Expr, Node, Span};
+
+impl<'s> Checker<'s, '_> {
+    pub fn check(&mut self, expr: &'s ast::Expr<'s>, usage: Use) -> Typed {
+        if self.depth == depth::MAX_DEPTH {
+            self.report(depth::error(expr.span));
+        }
+        if self.gave_up {
+            return self.unknown(expr.span);
+        }
+        self.depth += 1;
+        let checked = match &expr.node {
+            Syntax::If(branches, otherwise) => {
+                self.conditional(branches, otherwise.as_deref(), usage, expr.span)
+            }
+            Syntax::Match(subject, arms) => self.matching(subject, arms, usage, expr.span),
+            Syntax::Block(statements) => {
+                self.scoped(|checker| checker.block(statements, usage, expr.span))
+            }
+            _ => self.leaf(expr, usage),
+        };
+        self.depth -= 1;
+        checked
+    }
+
+    /// Anything that does not hand its use on to branches.
+    fn leaf(&mut self, expr: &'s ast::Expr<'s>, usage: Use) -> Typed {
+        let first_event = self.frame.events.len();
+        let checked = self.plain(expr);
+        match usage {
+            Use::Value => {}
+            Use::Output => self.outputs.leaves.push((checked.ty.clone(), expr.span)),
+            Use::Unused => self.warn_if_pointless(&checked, first_event),
+        }
+        checked
+    }
+
+    fn plain(&mut self, expr: &'s ast::Expr<'s>) -> Typed {
+        let span = expr.span;
+        match &expr.node {
+            Syntax::Number(number) => self.make(Node::Number(*number), Ty::Number, span),
+            Syntax::Bool(truth) => self.truth(*truth, span),
+            Syntax::Label(text) => self.make(Node::Label(text.clone()), Ty::Label, span),
+            Syntax::Dice(dice) => {
+                self.note_effect(Effect::Chance, span);
+                self.make(Node::Dice(*dice), Ty::Number, span)
+            }
+            Syntax::Name(text) => self.name(Name { text, span }),
+            Syntax::Tuple(items) => self.tuple(items, span),
+            Syntax::List(items) => {
+                let items = self.values(items);
+                self.list(items, span)
+            }
+            Syntax::Comprehension(item, clauses) => self.fenced("a comprehension", |checker| {
+                checker.scoped(|checker| checker.comprehension(item, clauses, span))
+            }),
+            Syntax::Unary(operator, operand) => self.unary(*operator, operand, span),
+            Syntax::Binary(operator, left, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.binary(*operator, left, right, span)
+            }
+            Syntax::And(left, right) | Syntax::Or(left, right) => {
+                let join =
+                    if matches!(expr.node, Syntax::And(..)) { Self::both } else { Self::either };
+                let (left, right) = (self.condition(left), self.condition(right));
+                join(self, left, right, span)
+            }
+            Syntax::Index(items, index) => self.index(items, index, span),
+            Syntax::Call(name, arguments) => self.call(*name, arguments, span),
+            Syntax::CallWithPairs(name, pairs) => self.call_with_pairs(*name, pairs, span),
+            _ => self.statement(expr),
+        }
+    }
+
+    fn warn_if_pointless(&mut self, unused: &Typed, first_event: usize) {
+        let span = unused.expr.span;
+        let help = match &unused.expr.node {
+            _ if unused.ty == Ty::Unknown => return,
+            Node::Call(..) => {
+                return self
+                    .graph
+                    .demand(Rule::UnusedCall(span), &self.frame.events[first_event..]);
+            }
+            Node::Apply(Builtin::Eq, _) => "to assign, write a single `=`",
+            Node::Apply(Builtin::Sorted | Builtin::Reverse | Builtin::Shuffle, _) => {
+                "it gives a new list and changes nothing: write `xs = xs.sorted()`, for example"
+            }
+            Node::Apply(Builtin::Pick, _) => {
+                "`pick` leaves its list as it was; `draw` takes an item"
+            }
+            Node::Apply(..) | Node::Number(_) | Node::Bool(_) | Node::Label(_) => NOT_RETURNED,
+            Node::Var(_) | Node::Global(_) | Node::Dice(_) | Node::Roll(..) => NOT_RETURNED,
+            _ => return,
+        };
+        self.report(Diagnostic::warning("this value is not used", span).with_help(help));
+    }
+
+    /// An expression that must give a value.
+    pub fn value(&mut self, expr: &'s ast::Expr<'s>) -> Typed {
+        let checked = self.check(expr, Use::Value);
+        self.require_value(checked, expr)
+    }
+
+    pub fn require_value(&mut self, checked: Typed, expr: &ast::Expr) -> Typed {
+        let help = match (&checked.ty, &expr.node) {
+            (Ty::Never, _) => "every path through it jumps away",
+            (Ty::Nothing, Syntax::If(_, None)) => "an `if` gives a value only if it has an `else`",
+            (Ty::Nothing, _) if matches!(checked.expr.node, Node::Change(..)) => {
+                "it changes its first argument: write it as a statement of its own"
+            }
+            (Ty::Nothing, Syntax::Call(..)) => "the function ends in a statement, not in a value",
+            (Ty::Nothing, _) => "a block's value is its last expression",
+            _ => return checked,
+        };
+        self.fail(Diagnostic::error("this gives no value", expr.span).with_help(help))
+    }
+
+    pub fn values(&mut self, exprs: &'s [ast::Expr<'s>]) -> Vec<Typed> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    pub fn condition(&mut self, expr: &'s ast::Expr<'s>) -> Typed {
+        let test = self.value(expr);
+        let help = match test.ty {
+            Ty::Number => "compare it, as in `x > 0`; for a probability write `chance(p)`",
+            Ty::Label => "compare it, as in `x == \"a\"` or `x in [\"a\", \"b\"]`",
+            _ => "compare it, as in `xs.size() > 0`",
+        };
+        if !self.holes.unify(&Ty::Bool, &test.ty) {
+            self.mismatch("true or false", &test, Some(help));
+        }
+        test
+    }
+
+    /// A number, or a bool made into one.
+    pub fn number(&mut self, value: Typed) -> Typed {
+        if value.ty != Ty::Bool {
+            self.arithmetic(&value);
+            return value;
+        }
+        let span = value.expr.span;
+        let zero = self.whole(0, span);
+        self.apply(Builtin::Add, [value, zero], Ty::Number, span)
+    }
+
+    /// Insists on a number or a bool.
+    pub fn arithmetic(&mut self, value: &Typed) {
+        let help = match value.ty {
+            Ty::Label => Some("labels are compared, never computed with"),
+            Ty::List(_) | Ty::Bag(_) => {
+                Some("`.sum()` adds up its items, and `.size()` counts them")
+            }
+            _ => None,
+        };
+        if !value.ty.is_numeric() {
+            self.mismatch(Ty::Number, value, help);
+        }
+    }
+
+    /// The kind of the items of a list or bag.
+    pub fn item_of(&mut self, items: &Typed) -> Ty {
+        let help = match (&items.ty, &items.expr.node) {
+            (Ty::List(item) | Ty::Bag(item), _) => return (**item).clone(),
+            (ty, _) if ty.is_open() => return Ty::Unknown,
+            (_, Node::Dice(_)) => {
+                Some("dice give their sum; for the single dice write `roll(3, d6)`")
+            }
+            (Ty::Number, _) => Some("for the numbers up to n write `1..n`"),
+            (Ty::Tuple(_), _) => Some("a list is written in square brackets"),
+            _ => None,
+        };
+        self.mismatch("a list or a bag", items, help);
+        Ty::Unknown
+    }
+
+    /// The kind of the items of a list.
+    pub fn item_of_list(&mut self, items: &Typed) -> Ty {
+        match items.ty {
+            Ty::Bag(_) => {
+                self.mismatch("a list", items, Some("a bag has no order; `sorted(b)` is a list"));
+            }
+            Ty::Number | Ty::Bool | Ty::Label | Ty::Tuple(_) => {
+                self.mismatch("a list", items, None)
+            }
+            _ => return self.item_of(items),
+        }
+        Ty::Unknown
+    }
+
+    pub fn require(&mut self, wanted: &Ty, value: &Typed) {
+        if !self.holes.unify(wanted, &value.ty) {
+            self.mismatch(self.holes.resolve(wanted), value, None);
+        }
+    }
+
+    /// The one kind that all of `items` have.
+    pub fn common_kind(&mut self, items: &[Typed], span: Span) -> Ty {
+        let Some(first) = items.iter().find(|item| item.ty != Ty::Unknown).or(items.first()) else {
+            return self.hole(span);
+        };
+        if let Some(odd) = items.iter().find(|item| !self.holes.unify(&first.ty, &item.ty)) {
+            let message = format!("expected {}, found {}", first.ty, odd.ty);
+            let error = Diagnostic::error(message, odd.expr.span)
+                .with_note(first.expr.span, format!("this is {}", first.ty))
+                .with_help("these values must share one kind; only a tuple mixes kinds");
+            return self.fail(error).ty;
+        }
+        first.ty.clone()
+    }
+
+    pub fn list(&mut self, items: Vec<Typed>, span: Span) -> Typed {
+        let ty = self.common_kind(&items, span).list();
+        self.apply(Builtin::List, items, ty, span)
+    }
+
+    fn tuple(&mut self, items: &'s [ast::Expr<'s>], span: Span) -> Typed {
+        let items = self.values(items);
+        let ty = Ty::Tuple(items.iter().map(|item| item.ty.clone()).collect());
+        self.apply(Builtin::Tuple, items, ty, span)
+    }
+
+    fn comprehension(
+        &mut self,
+        item: &'s ast::Expr<'s>,
+        clauses: &'s [ast::Clause<'s>],
+        span: Span,
+    ) -> Typed {
+        let clause = |clause: &'s ast::Clause<'s>| match clause {
+            ast::Clause::If(test) => Clause::If(self.condition(test).expr),
+            ast::Clause::For(pattern, items) => {
+                let (pattern, items) = self.for_head(pattern, items);
+                Clause::For(pattern, items)
+            }
+        };
+        let clauses = clauses.iter().map(clause).collect();
+        let item = self.value(item);
+        self.make(Node::Comprehension(Box::new(item.expr), clauses), item.ty.list(), span)
+    }
+
+    fn index(&mut self, items: &'s ast::Expr<'s>, index: &'s ast::Expr<'s>, span: Span) -> Typed {
+        let items = self.value(items);
+        if let Syntax::Binary(Builtin::Range, from, to) = &index.node {
+            let ty = self.item_of_list(&items).list();
+            let (from, to) = (self.value(from), self.value(to));
+            let arguments = [items, self.number(from), self.number(to)];
+            return self.apply(Builtin::Slice, arguments, ty, span);
+        }
+        let index = self.value(index);
+        if let Ty::Tuple(parts) = items.ty.clone() {
+            let Some(field) = self.field(&parts, &index.expr) else { return self.unknown(span) };
+            return self.apply(Builtin::Field(field), [items], parts[field].clone(), span);
+        }
+        let ty = self.item_of_list(&items);
+        let index = self.position(index);
+        self.apply(Builtin::Index, [items, index], ty, span)
+    }
+
+    /// An index into a list.
+    pub fn position(&mut self, index: Typed) -> Typed {
+        if matches!(index.expr.node, Node::Number(number) if number < Ratio::ZERO) {
+            let warning = Diagnostic::warning("an index is never negative", index.expr.span);
+            self.report(warning.with_help("the last item is `xs[xs.size() - 1]`"));
+        }
+        self.number(index)
+    }
+
+    /// Which of a tuple's parts `index` stands for.
+    pub fn field(&mut self, parts: &[Ty], index: &Expr) -> Option<usize> {
+        let mut value = index;
+        if let Node::Global(global) = value.node
+            && let Some(global) = self.globals.get(global).filter(|global| !global.is_param)
+        {
+            value = &global.value;
+        }
+        let error = if let Node::Number(number) = value.node {
+            let field = number.as_whole().and_then(|field| usize::try_from(field).ok());
+            if let Some(field) = field.filter(|field| *field < parts.len()) {
+                return Some(field);
+            }
+            Diagnostic::error(format!("this tuple has no part {number}"), index.span)
+                .with_help(format!("its parts are numbered 0 to {}", parts.len() - 1))
+        } else {
+            Diagnostic::error("a tuple's index must be a plain number", index.span)
+                .with_help("its parts may differ in kind; for a computed index use a list")
+        };
+        self.report(error);
+        None
+    }
+}
+
+const NOT_RETURNED: &str =
+    "only the last expression is the result: keep it with `let`, or `return` it";

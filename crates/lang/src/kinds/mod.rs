@@ -1,0 +1,59 @@
+//! Syntax to the checked tree: resolves names, works out kinds, applies the static rules and
+//! removes sugar.
+
+mod branch;
+mod build;
+mod builtin;
+mod call;
+mod change;
+mod checker;
+mod depth;
+mod expression;
+mod matching;
+mod names;
+mod operator;
+mod output;
+mod reach;
+mod statement;
+mod ty;
+
+pub use names::BUILTINS;
+
+use self::checker::Checker;
+use self::ty::{Holes, Ty};
+use crate::diagnostic::Diagnostic;
+use crate::syntax::ast;
+use crate::tree::{Expr, Kind, Program, Span};
+
+/// The program with its warnings, or its errors.
+///
+/// `[]`, `bag()` and a recursive call leave a hole in a kind, which a later use fills. The model
+/// is checked again until a pass meets no open hole, so the tree always comes from a pass that
+/// knew every kind.
+pub(crate) fn check<'s>(
+    model: &'s ast::Model<'s>,
+) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let mut holes = Holes::default();
+    loop {
+        let outcome = Checker::new(model, &mut holes).program();
+        if holes.finish_pass() {
+            return outcome;
+        }
+    }
+}
+
+/// An expression of this kind with no names, variables or chance in it, placed wholly at `span`.
+pub(crate) fn constant(value: &ast::Expr, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
+    let (model, mut holes) = (ast::Model::default(), Holes::default());
+    loop {
+        let outcome = Checker::new(&model, &mut holes).constant(value, &Ty::from(kind), span);
+        if holes.finish_pass() {
+            return outcome;
+        }
+    }
+}
+
+/// The kind in words, such as "a list of labels".
+pub(crate) fn describe(kind: &Kind) -> String {
+    Ty::from(kind).to_string()
+}

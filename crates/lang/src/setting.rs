@@ -1,0 +1,193 @@
+//! Values given to params from outside, as `--set NAME=VALUE` and `--sweep NAME=1..20`.
+
+use oddsmith_core::Ratio;
+
+use crate::diagnostic::{Diagnostic, closest, excerpt};
+use crate::tree::{Builtin, Expr, Kind, Node, Program, Span};
+use crate::{kinds, syntax};
+
+const MAX_SWEEP_VALUES: usize = 10_000;
+const MAX_SETTING_BYTES: usize = 1 << 20;
+
+/// The items of a range such as `1..20` or a list such as `[1/2, "a", b]`, as texts of settings.
+pub fn sweep_values(text: &str) -> Result<Vec<String>, Diagnostic> {
+    let refuse = |problem: &str| {
+        let error = setting_error(format!("cannot sweep over `{}`: {problem}", excerpt(text)));
+        error.with_help("write a range such as `1..20`, or a list such as `[0.1, 1/4, 1/2]`")
+    };
+    let values: Vec<String> = match items(text.trim(), '[', ']') {
+        Some(items) if items.contains(&"") => return Err(refuse("an item is missing")),
+        Some(items) => items.into_iter().map(String::from).collect(),
+        None => {
+            let (low, high) =
+                range(text).ok_or(refuse("it is no list or range of whole numbers"))?;
+            (low..=high).take(MAX_SWEEP_VALUES + 1).map(|value| value.to_string()).collect()
+        }
+    };
+    if values.len() > MAX_SWEEP_VALUES {
+        let error = setting_error(format!("a sweep may have {MAX_SWEEP_VALUES} values"));
+        return Err(Diagnostic { limit: true, ..error.with_help("sweep a shorter range") });
+    }
+    if values.is_empty() { Err(refuse("it is empty")) } else { Ok(values) }
+}
+
+fn range(text: &str) -> Option<(i64, i64)> {
+    let range = constant(text, &Kind::List(Box::new(Kind::Number)), Span::default()).ok()?;
+    let Node::Apply(Builtin::Range, ends) = &range.node else { return None };
+    Some((evaluate(&ends[0])?.as_whole()?, evaluate(&ends[1])?.as_whole()?))
+}
+
+/// The value of plain arithmetic.
+fn evaluate(expr: &Expr) -> Option<Ratio> {
+    let (operator, a, b) = match &expr.node {
+        Node::Number(number) => return Some(*number),
+        Node::Apply(operator, operands) if operands.len() == 2 => {
+            (operator, evaluate(&operands[0])?, evaluate(&operands[1])?)
+        }
+        _ => return None,
+    };
+    match operator {
+        Builtin::Add => a.checked_add(b),
+        Builtin::Sub => a.checked_sub(b),
+        Builtin::Mul => a.checked_mul(b),
+        Builtin::Div => a.checked_div(b),
+        Builtin::Pow => a.as_whole()?.checked_pow(b.as_whole()?.try_into().ok()?).map(Ratio::whole),
+        _ => None,
+    }
+}
+
+/// Gives each named param its setting; of two for one param, the later wins.
+pub(crate) fn apply(
+    program: &mut Program,
+    settings: &[(String, String)],
+) -> Result<(), Vec<Diagnostic>> {
+    let outcomes = settings.iter().map(|(name, text)| set(program, name.trim(), text));
+    let errors: Vec<Diagnostic> = outcomes.filter_map(Result::err).collect();
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+fn set(program: &mut Program, name: &str, text: &str) -> Result<(), Diagnostic> {
+    let shown = excerpt(name);
+    let Some(global) = program.globals.iter_mut().find(|global| global.name == name) else {
+        return Err(unknown_param(program, name));
+    };
+    let Expr { kind, span, .. } = &global.value;
+    if !global.is_param {
+        let error = setting_error(format!("`{shown}` is a const, so it cannot be set"));
+        return Err(error.with_help(format!("declare it as `param {shown} = …`")));
+    }
+    if text.len() > MAX_SETTING_BYTES {
+        return Err(Diagnostic { limit: true, ..setting_error("a setting may be at most 1 MB") });
+    }
+    global.value = value(text, kind, *span).map_err(|cause| {
+        let mut message = format!("cannot set `{shown}` to `{}`", excerpt(text));
+        let advice = match cause.message.starts_with("there is no variable") {
+            true => None,
+            false => {
+                message = format!("{message}: {}", cause.message);
+                cause.help.filter(|help| help.starts_with("write"))
+            }
+        };
+        let wanted = format!("give {}, such as `{}`", kinds::describe(kind), example(kind));
+        let error =
+            setting_error(message).with_note(*span, format!("this is {}", kinds::describe(kind)));
+        Diagnostic { limit: cause.limit, ..error.with_help(advice.unwrap_or(wanted)) }
+    })?;
+    Ok(())
+}
+
+fn unknown_param(program: &Program, name: &str) -> Diagnostic {
+    let params = program.globals.iter().filter(|global| global.is_param);
+    let params: Vec<&str> = params.map(|param| param.name.as_str()).collect();
+    let help = match closest(name, params.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None if params.is_empty() => format!("it has none; declare `param {} = …`", excerpt(name)),
+        None => format!("its params are `{}`", params.join("`, `")),
+    };
+    setting_error(format!("the model has no param called `{}`", excerpt(name))).with_help(help)
+}
+
+/// Reads by the kind that is wanted, so that a label needs no quotes at any depth.
+fn value(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
+    let text = text.trim();
+    let (builtin, parts): (_, Result<_, _>) = match kind {
+        Kind::Label if !text.starts_with('"') => {
+            let bare = text.strip_prefix('\'').and_then(|inside| inside.strip_suffix('\''));
+            let node = Node::Label(bare.unwrap_or(text).to_string());
+            return Ok(Expr { node, kind: Kind::Label, span });
+        }
+        Kind::List(item) if let Some(items) = items(text, '[', ']') => {
+            (Builtin::List, items.iter().map(|text| value(text, item, span)).collect())
+        }
+        // JSON has no tuples, and writes an array for one.
+        Kind::Tuple(parts)
+            if let Some(items) = items(text, '(', ')').or_else(|| items(text, '[', ']'))
+                && items.len() == parts.len() =>
+        {
+            let values = items.iter().zip(parts).map(|(text, part)| value(text, part, span));
+            (Builtin::Tuple, values.collect())
+        }
+        Kind::Number if text.starts_with('.') => return constant(&format!("0{text}"), kind, span),
+        _ => return constant(text, kind, span),
+    };
+    Ok(Expr { node: Node::Apply(builtin, parts?), kind: kind.clone(), span })
+}
+
+fn constant(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
+    let (model, _) = syntax::parse(text).map_err(|mut errors| errors.swap_remove(0))?;
+    let only_a_value =
+        model.globals.is_empty() && model.functions.is_empty() && model.goals.is_empty();
+    let ([value], true) = (&model.body[..], only_a_value) else {
+        return Err(setting_error("expected one value"));
+    };
+    let mut expr = kinds::constant(value, kind, span)?;
+    if let Node::Apply(Builtin::Div, operands) = &expr.node
+        && evaluate(&operands[1]) == Some(Ratio::ZERO)
+    {
+        return Err(setting_error("it divides by zero"));
+    }
+    if let Some(number) = evaluate(&expr) {
+        expr.node = Node::Number(number);
+    }
+    Ok(expr)
+}
+
+/// The texts between the commas, if `text` is one pair of these brackets.
+fn items(text: &str, open: char, close: char) -> Option<Vec<&str>> {
+    let inside = text.strip_prefix(open)?.strip_suffix(close)?;
+    let (mut items, mut start) = (Vec::new(), 0);
+    let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
+    for (at, c) in inside.char_indices() {
+        match c {
+            _ if std::mem::take(&mut escaped) => {}
+            '\\' => escaped = quoted,
+            '"' => quoted = !quoted,
+            _ if quoted => {}
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.checked_sub(1)?,
+            ',' if depth == 0 => {
+                items.push(inside[std::mem::replace(&mut start, at + 1)..at].trim())
+            }
+            _ => {}
+        }
+    }
+    items.extend(Some(inside[start..].trim()).filter(|last| !last.is_empty()));
+    (depth == 0 && !quoted).then_some(items)
+}
+
+fn example(kind: &Kind) -> String {
+    match kind {
+        Kind::Number | Kind::Nothing => "3/4".to_string(),
+        Kind::Bool => "true".to_string(),
+        Kind::Label => "red".to_string(),
+        Kind::Tuple(parts) => {
+            format!("({})", parts.iter().map(example).collect::<Vec<_>>().join(", "))
+        }
+        Kind::List(item) => format!("[{0}, {0}]", example(item)),
+        Kind::Bag(item) => format!("bag([{}])", example(item).replace("red", "\"red\"")),
+    }
+}
+
+fn setting_error(message: impl Into<String>) -> Diagnostic {
+    Diagnostic { setting: true, ..Diagnostic::error(message, None) }
+}

@@ -1,0 +1,74 @@
+//! Text to syntax.
+//!
+//! ```text
+//! model      = { item | statement }             each ends at a line end, `;` or its own `}`
+//! item       = ("param" | "const") name "=" expr | "fn" name "(" names ")" block
+//!            | "maximize" | "minimize"
+//! statement  = "let" pattern "=" expr | expr [("=" | "+=" | "-=" | "*=") expr]
+//!            | "while" expr block | "loop" block | "for" pattern "in" expr block
+//!            | "break" | "continue" | "observe" expr
+//!            | "return" [expr | word ":" expr {"," word ":" expr}]
+//! pattern    = name | "_" | "(" pattern {"," pattern} ")"
+//! block      = "{" { statement } "}"
+//! expr       = operands joined by, loosest first:
+//!              or · and · not · == != < <= > >= in, not in · .. · + - · * / // % · unary - · **
+//! operand    = primary { "[" expr "]" | "." name arguments }
+//! primary    = number | dice | label | "true" | "false" | name [arguments] | block
+//!            | "(" expr {"," expr} ")" | "[" [expr {"," expr}] "]"
+//!            | "[" expr "for" pattern "in" expr { "for" pattern "in" expr | "if" expr } "]"
+//!            | "if" expr block { "else" "if" expr block } ["else" block]
+//!            | "match" expr "{" { expr {"," expr} "=>" statement } "}"
+//! arguments  = "(" [expr [":" expr] {"," expr [":" expr]}] ")"
+//! ```
+
+pub(crate) mod ast;
+mod dice;
+mod expression;
+mod hints;
+mod lexer;
+mod literal;
+mod parser;
+mod primary;
+mod statement;
+mod token;
+
+pub(crate) use dice::misspelt_dice;
+pub use token::KEYWORDS;
+
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::tree::Span;
+
+const MAX_SOURCE_BYTES: usize = 1 << 20;
+
+/// The model with its warnings, or its errors.
+pub(crate) fn parse(source: &str) -> Result<(ast::Model<'_>, Vec<Diagnostic>), Vec<Diagnostic>> {
+    if source.len() > MAX_SOURCE_BYTES {
+        let error = Diagnostic::past_limit("a model may be at most 1 MB of text", None);
+        return Err(vec![error.with_help("build large tables with loops or comprehensions")]);
+    }
+    if source.contains('\0') {
+        let error = Diagnostic::error("this is not a text file: it holds zero bytes", None);
+        return Err(vec![error.with_help("save the model as plain text in UTF-8")]);
+    }
+    let mut diagnostics = Diagnostics::default();
+    let model = match lexer::lex(source, &mut diagnostics) {
+        Some(tokens) => parser::Parser::new(source, tokens, &mut diagnostics).model(),
+        None => ast::Model::default(),
+    };
+    diagnostics.finish(model)
+}
+
+impl Span {
+    /// Sources are bounded, so that their offsets fit.
+    pub(crate) fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    pub(crate) fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    pub(crate) fn text(self, source: &str) -> &str {
+        source.get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+}
