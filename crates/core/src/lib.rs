@@ -4,6 +4,8 @@ mod control;
 mod figure;
 mod game;
 pub mod graph;
+mod groups;
+pub mod linear;
 mod mass;
 mod meter;
 pub mod number;

@@ -55,6 +55,15 @@ impl<'a> Meter<'a> {
         if self.spent.get() < self.next_check.get() { Ok(()) } else { self.check() }
     }
 
+    /// Refuses work that would pass the budget, without counting it yet.
+    pub fn afford(&self, work: u64) -> Result<(), Halt> {
+        if self.spent.get().saturating_add(work) > self.budget {
+            Err(Halt::OverBudget)
+        } else {
+            Ok(())
+        }
+    }
+
     pub fn spent(&self) -> u64 {
         self.spent.get()
     }

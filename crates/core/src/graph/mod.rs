@@ -1,10 +1,21 @@
 //! A game stored whole, for what a forward sweep cannot do: cycles and choices.
 
+mod components;
 mod explore;
+mod flow;
+mod flow_cycle;
+mod listing;
+mod listing_agenda;
+mod listing_chain;
+mod listing_levels;
+mod listing_rounds;
 
 use std::ops::Range;
 
+pub use components::{Components, components};
 pub use explore::Explorer;
+pub use flow::{Flow, flow};
+pub use listing::{Completeness, LISTING_WORK, Listing, list};
 
 use crate::{End, Player, Via};
 
@@ -105,6 +116,12 @@ impl<W> Graph<W> {
     #[inline]
     pub fn chance_edges(&self, node: u32) -> &[Edge] {
         self.options(node).next().map_or(&[], |option| self.edges(option))
+    }
+
+    /// Where [`Graph::chance_edges`] lead, ends apart.
+    #[inline]
+    pub fn chance_successors(&self, node: u32) -> impl Iterator<Item = u32> + Clone {
+        self.chance_edges(node).iter().map(|edge| edge.to).filter(|&to| to < Edge::ENDS)
     }
 
     /// Leaves each node only one option, `picks[node]` counted from its first.

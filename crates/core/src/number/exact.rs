@@ -6,6 +6,7 @@ use dashu_ratio::RBig;
 
 use super::denominator::Denominator;
 use super::{Float, Odds, Weight, limbs};
+use crate::linear::ExactFactors;
 use crate::{Figure, Wide};
 
 #[derive(Clone, Debug, Default)]
@@ -116,6 +117,8 @@ impl Exact {
 }
 
 impl Weight for Exact {
+    type Factors = ExactFactors;
+
     fn zero() -> Exact {
         Exact::default()
     }

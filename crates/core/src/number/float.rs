@@ -4,6 +4,7 @@ use dashu_base::Sign;
 use dashu_int::{IBig, UBig, Word};
 
 use super::{Odds, Weight};
+use crate::linear::FloatFactors;
 use crate::{Figure, Wide};
 
 /// The true value lies within `radius` of `mid`, both times `2^(STRIDE × scale)`.
@@ -21,7 +22,7 @@ const STRIDE: i64 = 256;
 const UP: f64 = power_of_two(STRIDE);
 const DOWN: f64 = power_of_two(-STRIDE);
 /// The relative error of one rounding.
-const ROUNDING: f64 = f64::EPSILON / 2.0;
+pub(crate) const ROUNDING: f64 = f64::EPSILON / 2.0;
 const SLACK: f64 = 1.001;
 
 const fn power_of_two(exponent: i64) -> f64 {
@@ -74,6 +75,45 @@ impl Float {
     pub(crate) fn within_share(mid: f64, exponent: i64, share: f64) -> Float {
         let near = Float { mid, radius: 0.0, scale: exponent / STRIDE }.settled();
         Float { radius: share * near.mid.abs(), ..near }.settled()
+    }
+
+    /// The middle, as if it were the true value.
+    #[inline]
+    pub(crate) fn middle(&self) -> Float {
+        Float { radius: 0.0, ..*self }.settled()
+    }
+
+    /// The radius as a number. It has no [`SLACK`], which would compound along a chain of solves.
+    #[inline]
+    pub(crate) fn radius(&self) -> Float {
+        Float { mid: self.radius, radius: 0.0, scale: self.scale }.settled()
+    }
+
+    /// No less than the size of the true value.
+    #[inline]
+    pub(crate) fn largest_size(&self) -> Float {
+        Float { mid: self.mid.abs() + self.radius, radius: 0.0, scale: self.scale }
+    }
+
+    /// Adds the size of the middle of `error` to the radius.
+    #[inline]
+    pub(crate) fn widen(&mut self, error: &Float) {
+        self.absorb(Float { mid: 0.0, radius: error.mid.abs(), scale: error.scale });
+    }
+
+    /// The middle over `2^exponent`, for an exponent that [`Weight::approx`] gave. It may underflow.
+    #[inline]
+    pub(crate) fn over_power(&self, exponent: i64) -> f64 {
+        match self.scale * STRIDE - exponent {
+            0 => self.mid,
+            exponent => Wide { mantissa: self.mid, exponent }.to_f64(),
+        }
+    }
+
+    /// Undoes [`Float::over_power`].
+    #[inline]
+    pub(crate) fn times_power(mid: f64, exponent: i64) -> Float {
+        Float { mid, radius: 0.0, scale: exponent / STRIDE }.settled()
     }
 
     pub(super) fn of_digits(digits: &[Word]) -> Float {
@@ -174,6 +214,8 @@ fn least(a: f64, b: f64) -> f64 {
 }
 
 impl Weight for Float {
+    type Factors = FloatFactors;
+
     #[inline]
     fn zero() -> Float {
         Float::default()

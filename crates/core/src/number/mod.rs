@@ -12,8 +12,10 @@ use dashu_int::{IBig, UBig};
 
 pub use exact::Exact;
 pub use float::Float;
+pub(crate) use float::ROUNDING;
 pub use residue::Residue;
 
+use crate::linear::Factors;
 use crate::pool::Dense;
 use crate::{Figure, Wide};
 
@@ -22,6 +24,9 @@ use crate::{Figure, Wide};
 /// There is no test for zero: a residue of 0 is not an impossible event, so what is possible is
 /// always read from the structure of a game.
 pub trait Weight: Dense + Clone + Debug + Send + Sync + 'static {
+    /// How cycles are solved in this arithmetic.
+    type Factors: Factors<Self>;
+
     fn zero() -> Self;
     fn whole(value: i64) -> Self;
     /// For many fractions over one denominator, multiply by one `fraction(1, den)` instead.

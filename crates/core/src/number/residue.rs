@@ -6,6 +6,7 @@ use dashu_base::Sign;
 use dashu_int::{IBig, UBig};
 
 use super::{Odds, Weight};
+use crate::linear::ResidueFactors;
 use crate::{Figure, Wide};
 
 /// Numerator and denominator stay apart, which saves an inversion at every step. A denominator
@@ -34,6 +35,11 @@ impl Residue {
         PRIME.get()
     }
 
+    /// Numerator and denominator, both below the prime.
+    pub(crate) fn parts(&self) -> (u64, u64) {
+        (self.num, self.den)
+    }
+
     /// None if the denominator is a multiple of the prime.
     pub fn value(&self) -> Option<u64> {
         let unit = Residue { num: self.den, den: 1 }.pow(Residue::prime() - 2);
@@ -50,6 +56,8 @@ fn product(a: u64, b: u64) -> u64 {
 }
 
 impl Weight for Residue {
+    type Factors = ResidueFactors;
+
     fn zero() -> Residue {
         Residue { num: 0, den: 1 }
     }

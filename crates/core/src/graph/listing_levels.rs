@@ -1,0 +1,191 @@
+//! Listing a tally that no cycle lowers, in ascending order.
+//!
+//! The level of a play is its tally plus the least it can still gain. Levels never fall, and at
+//! the end they are the tally, so once a level is emptied that outcome's chance is final.
+
+use std::ops::Range;
+
+use super::components;
+use super::listing::{Completeness, Goal, LISTING_WORK, Listing, printing_work, product_work};
+use super::listing_agenda::Agenda;
+use super::listing_chain::{Arc, Chain, LOST};
+use crate::groups::Groups;
+use crate::linear::{Factored, System};
+use crate::{Halt, Meter, Weight};
+
+/// Nodes are known by rank here. Moves within a level lead to higher ranks or stay in a knot.
+pub struct Levels<'a, W: Weight> {
+    chain: &'a Chain<W>,
+    /// -1 if the tally is listed downward.
+    sign: i64,
+    /// By rank, the chain's node.
+    nodes: Vec<u32>,
+    /// Each `change` is a change of level. Those inside a knot are left out.
+    arcs: Groups<Arc>,
+    /// By rank, an index into `knots` or `LOST`.
+    knot_of: Vec<u32>,
+    knots: Vec<Knot<W>>,
+    /// Whether a cycle raises the level, so that there is no last one.
+    unbounded: bool,
+    agenda: Agenda<W>,
+}
+
+/// Nodes that play can circle in without a change of level.
+enum Knot<W: Weight> {
+    /// The expected visits for each arrival.
+    Single(W),
+    Several(Range<u32>, Factored<W>),
+}
+
+impl<'a, W: Weight> Levels<'a, W> {
+    pub fn new(
+        chain: &'a Chain<W>,
+        sign: i64,
+        distances: &[i64],
+        meter: &Meter,
+    ) -> Result<Levels<'a, W>, Halt> {
+        let finish = chain.finish();
+        let arcs_of = |from: u32| if from == finish { &[][..] } else { chain.arcs.get(from) };
+        let rise = |from: u32, arc: &Arc| match distances.get(arc.to as usize) {
+            Some(onward) => {
+                onward.saturating_add(sign * arc.change).saturating_sub(distances[from as usize])
+            }
+            None => i64::MAX,
+        };
+        let level_moves =
+            |from| arcs_of(from).iter().filter(move |arc| rise(from, arc) == 0).map(|arc| arc.to);
+        let parts = components(distances.len(), level_moves);
+        let nodes: Vec<u32> = parts.iter().rev().flatten().copied().collect();
+        let mut ranks = vec![0; nodes.len()];
+        (0..).zip(&nodes).for_each(|(rank, &node)| ranks[node as usize] = rank);
+
+        let mut arcs = Groups { items: Vec::new(), starts: vec![0] };
+        let (mut knot_of, mut knots) = (Vec::new(), Vec::new());
+        for members in parts.iter().rev() {
+            let first = ranks[members[0] as usize];
+            let stays =
+                |from, arc: &Arc| rise(from, arc) == 0 && parts.of(arc.to) == parts.of(from);
+            for &from in members {
+                let onward = arcs_of(from).iter().filter(|arc| arc.to != LOST && !stays(from, arc));
+                arcs.items.extend(onward.map(|arc| Arc {
+                    to: ranks[arc.to as usize],
+                    change: rise(from, arc),
+                    ..*arc
+                }));
+                arcs.starts.push(arcs.items.len() as u32);
+            }
+            if !arcs_of(members[0]).iter().any(|arc| stays(members[0], arc)) {
+                knot_of.push(LOST);
+                continue;
+            }
+            let mut system = System::new(members.len());
+            for (local, &from) in (0..).zip(members) {
+                for arc in arcs_of(from) {
+                    let to = stays(from, arc).then(|| ranks[arc.to as usize] - first);
+                    system.add(local, to, &chain.chances[arc.chance as usize]);
+                }
+            }
+            let factored = system.factor(meter)?;
+            knot_of.resize(knot_of.len() + members.len(), knots.len() as u32);
+            knots.push(match members {
+                [_] => Knot::Single(factored.visits(&[W::one()], meter)?.swap_remove(0)),
+                _ => Knot::Several(first..knot_of.len() as u32, factored),
+            });
+        }
+        // With no negative cycle either way, every cycle leaves the tally as it was.
+        let unbounded = chain.distances(-sign, meter)?.is_none();
+        let mut agenda = Agenda::new(nodes.len());
+        *agenda.slot(ranks[chain.start as usize], distances[chain.start as usize]) = W::one();
+        Ok(Levels { chain, sign, nodes, arcs, knot_of, knots, unbounded, agenda })
+    }
+
+    pub fn list(mut self, goal: &Goal<W>) -> Result<Listing<W>, Halt> {
+        let meter = goal.meter;
+        let (begun, mut printing) = (meter.spent(), 0);
+        let mut outcomes = Vec::new();
+        let mut next_look = begun;
+        while let Some(level) = self.agenda.next_level() {
+            let now = meter.spent();
+            if now - begun + printing >= LISTING_WORK || level == i64::MAX {
+                break;
+            }
+            if now >= next_look {
+                meter.control.allow(self.agenda.bytes())?;
+                if self.unbounded && goal.tolerates(&self.rest(goal)?) {
+                    break;
+                }
+                let looking = meter.spent() - now + self.nodes.len() as u64;
+                next_look = now + (8 * looking).max((now - begun) / 16);
+            }
+            if let Some(chance) = self.empty_level(meter)? {
+                printing += printing_work(&chance);
+                outcomes.push((level, chance));
+            }
+        }
+        let mut rest = self.rest(goal)?;
+        let mut unlisted = self.agenda.next_level().map(|level| level.min(i64::MAX - 1));
+        if unlisted.is_some() {
+            while let Some((level, _)) = outcomes.pop_if(|last| goal.absorbs(&mut rest, &last.1)) {
+                unlisted = Some(level);
+            }
+        }
+        if self.sign < 0 {
+            outcomes.reverse();
+            outcomes.iter_mut().for_each(|outcome| outcome.0 = -outcome.0);
+        }
+        let complete = match unlisted {
+            Some(level) if self.sign < 0 => Completeness::Above(-level),
+            _ => Completeness::Below(unlisted.unwrap_or(i64::MAX)),
+        };
+        Ok(Listing { outcomes, rest, complete })
+    }
+
+    fn rest(&self, goal: &Goal<W>) -> Result<W, Halt> {
+        let waiting = self.nodes.iter().zip(&self.agenda.waiting);
+        goal.rest(
+            waiting.flat_map(|(&node, masses)| masses.iter().map(move |mass| (node, &mass.1))),
+        )
+    }
+
+    /// Moves on all the mass of the lowest level, and gives what finishes there.
+    fn empty_level(&mut self, meter: &Meter) -> Result<Option<W>, Halt> {
+        meter.spend(100 + self.agenda.begin_level())?;
+        let mut finished = None;
+        while let Some(rank) = self.agenda.next_rank() {
+            match self.knots.get(self.knot_of[rank as usize] as usize) {
+                None if self.nodes[rank as usize] == self.chain.finish() => {
+                    finished = Some(self.agenda.take(rank));
+                }
+                None => {
+                    let weight = self.agenda.take(rank);
+                    self.send(rank, &weight, meter)?;
+                }
+                Some(Knot::Single(visits)) => {
+                    let weight = self.agenda.take(rank);
+                    meter.spend(product_work(&weight, visits.words()))?;
+                    self.send(rank, &weight.mul(visits), meter)?;
+                }
+                Some(Knot::Several(ranks, factored)) => {
+                    let arriving: Vec<W> =
+                        ranks.clone().map(|rank| self.agenda.take(rank)).collect();
+                    for (rank, weight) in ranks.clone().zip(factored.visits(&arriving, meter)?) {
+                        self.send(rank, &weight, meter)?;
+                    }
+                }
+            }
+        }
+        Ok(finished)
+    }
+
+    #[inline]
+    fn send(&mut self, rank: u32, weight: &W, meter: &Meter) -> Result<(), Halt> {
+        let mut work = 10;
+        for arc in self.arcs.get(rank) {
+            let chance = &self.chain.chances[arc.chance as usize];
+            work += product_work(weight, chance.words());
+            let level = self.agenda.level.saturating_add(arc.change);
+            self.agenda.slot(arc.to, level).add_product(weight, chance);
+        }
+        meter.spend(work)
+    }
+}

@@ -1,0 +1,8 @@
+//! The numbers and the solvers, held to plain reduced fractions on seeded random cases.
+
+mod flow;
+mod graphs;
+mod linear;
+mod listing;
+mod numbers;
+mod reference;
