@@ -1,1 +1,26 @@
 //! Exact odds for games of chance.
+
+#![warn(missing_docs)]
+
+#[allow(dead_code)]
+mod chart;
+#[allow(dead_code)]
+mod control;
+#[allow(dead_code)]
+mod diagnostic;
+#[allow(dead_code)]
+mod error;
+#[allow(dead_code)]
+mod figure;
+mod fraction;
+#[allow(dead_code)]
+mod text;
+#[allow(dead_code)]
+mod value;
+
+pub use control::{Control, Progress};
+pub use diagnostic::{Diagnostic, Place};
+pub use error::{Error, ErrorKind};
+pub use figure::Figure;
+pub use fraction::Fraction;
+pub use value::Value;

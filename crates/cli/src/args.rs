@@ -1,0 +1,85 @@
+//! The commands, and the options that they all take.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
+
+/// Exact odds for games of chance: dice, cards, best play and Minesweeper.
+#[derive(Parser)]
+#[command(name = "oddsmith", bin_name = "oddsmith", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print a script that completes commands and options in your shell
+    #[command(after_help = "Example:\n  source <(oddsmith completions bash)")]
+    Completions { shell: Shell },
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// How to print the answer
+    #[arg(long, global = true, value_enum, ignore_case = true, default_value_t = Format::Table)]
+    pub format: Format,
+    /// Also draw the answer
+    #[arg(long, global = true, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
+    /// How many threads to use; the answer is the same on any number [default: all cores]
+    #[arg(long, global = true, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// Give up after this long
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Give up rather than use more memory than this: 500MB, 16GB
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size, default_value = "4GB")]
+    pub max_memory: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+    Csv,
+}
+
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "oddsmith", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
+/// A whole number as people write large ones: `1000000`, `1_000_000`, `1,000,000` or `1e6`.
+#[allow(dead_code)]
+pub fn count(text: &str) -> Result<u64, String> {
+    let grouped = text.split(',').skip(1).all(|group| group.len() == 3);
+    let digits = text.replace(['_', ','], "");
+    let scientific = || digits.parse::<oddsmith::Fraction>().ok()?.to_i64()?.try_into().ok();
+    let count = digits.parse().ok().or_else(scientific).filter(|_| grouped);
+    count.ok_or_else(|| "expected a whole number such as 1000000 or 1e6".into())
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds| seconds > 0.0);
+    let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or_else(|| "expected a number of seconds above 0, such as 10 or 0.5".into())
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let text = text.to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = unit.trim_end_matches('b').trim_end_matches('i');
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == unit);
+    let bytes = number.trim().parse::<f64>().ok().zip(power);
+    let bytes = bytes.map(|(number, power)| (number * 1024f64.powi(power as i32)) as u64);
+    let bytes = bytes.filter(|&bytes| bytes >= 1 << 20);
+    bytes.ok_or_else(|| "expected a size of at least 1MB, such as 500MB or 16GB".into())
+}

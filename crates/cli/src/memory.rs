@@ -1,0 +1,108 @@
+//! A hard cap on the heap. The solvers keep to their own estimates; this catches all that those miss.
+
+#![allow(unsafe_code, reason = "an allocator cannot be written without it")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::io::Write;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+#[global_allocator]
+static ALLOCATOR: Capped = Capped;
+
+static CAP: AtomicI64 = AtomicI64::new(i64::MAX);
+static USED: AtomicI64 = AtomicI64::new(0);
+static PEAK: AtomicI64 = AtomicI64::new(0);
+
+/// A thread reports its use in steps of this size, so that threads do not fight over the counter.
+const STEP: i64 = 128 << 10;
+
+thread_local! {
+    static UNREPORTED: Cell<i64> = const { Cell::new(0) };
+}
+
+/// From now on, the process ends with the status of a limit rather than hold more than this.
+pub fn cap(bytes: u64) {
+    CAP.store(bytes.try_into().unwrap_or(i64::MAX), Relaxed);
+}
+
+/// About the most bytes held at once so far.
+#[allow(dead_code)]
+pub fn peak() -> u64 {
+    PEAK.load(Relaxed).max(STEP).unsigned_abs()
+}
+
+struct Capped;
+
+// SAFETY: every call goes to the system's allocator unchanged, and the counting does not unwind.
+unsafe impl GlobalAlloc for Capped {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(footprint(layout.size()));
+        granted(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        count(footprint(layout.size()));
+        granted(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(footprint(size) - footprint(layout.size()));
+        granted(unsafe { System.realloc(block, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(-footprint(layout.size()));
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+/// A block's size with the allocator's own bookkeeping, kept small enough to add up.
+#[inline]
+fn footprint(size: usize) -> i64 {
+    (size as i64).min(1 << 56) + 16
+}
+
+#[inline]
+fn count(bytes: i64) {
+    let unreported = UNREPORTED.get() + bytes;
+    if unreported.abs() < STEP {
+        UNREPORTED.set(unreported);
+    } else {
+        report(unreported);
+    }
+}
+
+#[cold]
+fn report(bytes: i64) {
+    UNREPORTED.set(0);
+    let used = USED.fetch_add(bytes, Relaxed) + bytes;
+    PEAK.fetch_max(used, Relaxed);
+    let cap = CAP.load(Relaxed);
+    if bytes > 0 && used > cap {
+        give_up(format_args!("the work needs more than the {} MB of memory allowed", cap >> 20));
+    }
+}
+
+#[inline]
+fn granted(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        give_up(format_args!("the work needs more memory than the system will give"));
+    }
+    block
+}
+
+/// Allocates nothing.
+#[cold]
+fn give_up(reason: std::fmt::Arguments<'_>) -> ! {
+    CAP.store(i64::MAX, Relaxed);
+    // Never released, so that a second thread that runs out says nothing.
+    let mut stderr = std::io::stderr().lock();
+    let erase = crate::supervisor::erase_progress();
+    let _ = writeln!(
+        stderr,
+        "{erase}error: {reason}\n  = help: raise --max-memory, or for a model try --float, --summary or \
+         --simulate 1000000; --stats on a smaller case names the variables that make the states"
+    );
+    std::process::exit(crate::failure::LIMIT)
+}

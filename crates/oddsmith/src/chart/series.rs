@@ -1,0 +1,104 @@
+//! Bars and lines.
+
+use super::Frame;
+use super::axis::Axis;
+use super::canvas::{Canvas, Chart, colour, dashes};
+use crate::Figure;
+
+/// Past this many points, dots would hide the line.
+const MOST_DOTS: usize = 60;
+
+pub(crate) struct Line {
+    pub(crate) name: String,
+    /// In order of x.
+    pub(crate) points: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Point {
+    pub(crate) x: f64,
+    pub(crate) y: f64,
+    /// The bounds of y, drawn as a band.
+    pub(crate) band: Option<(f64, f64)>,
+}
+
+impl Point {
+    pub(crate) fn new(x: f64, y: f64) -> Point {
+        Point { x, y, band: None }
+    }
+
+    /// A figure with its bounds, if they are wide enough to see.
+    pub(crate) fn of(x: f64, figure: &Figure) -> Point {
+        let y = figure.to_f64();
+        let bounds = figure.exact().is_none().then(|| figure.bounds()).flatten();
+        Point { x, y, band: bounds.filter(|(low, high)| high - low > 1e-6 * y.abs()) }
+    }
+}
+
+/// A group of bars for each category, one from each named series.
+pub(crate) fn bars(frame: &Frame, categories: &[String], series: &[(String, Vec<f64>)]) -> Chart {
+    let values = series.iter().flat_map(|(_, values)| values).copied().chain([0.0]);
+    let names: Vec<&str> = series.iter().map(|(name, _)| name.as_str()).collect();
+    let (x, y) = (Axis::named(categories), Axis::around(values, frame.percent));
+    let mut canvas = Canvas::new(frame, &names, x, y, 28.0);
+    let slot = (canvas.right - canvas.left) / categories.len().max(1) as f64;
+    let width = (slot * 0.82 / series.len() as f64).min(90.0);
+    for (index, (_, values)) in series.iter().enumerate() {
+        let paint = format!("fill=\"{}\"", colour(index));
+        for (at, &value) in values.iter().enumerate().filter(|(_, value)| value.is_normal()) {
+            let x = canvas.x(at as f64) + width * (index as f64 - series.len() as f64 / 2.0);
+            let (end, base) = (canvas.y(value), canvas.y(0.0));
+            canvas.rect((x, end.min(base)), (width, (end - base).abs()), &paint);
+        }
+    }
+    canvas.chart
+}
+
+/// Lines through points, each with the band of its bounds.
+pub(crate) fn lines(frame: &Frame, lines: &[Line]) -> Chart {
+    let drawn = |point: &&Point| point.y.is_finite() && (!frame.log || point.y > 0.0);
+    let points = lines.iter().flat_map(|line| &line.points).filter(drawn);
+    let ys = points.clone().flat_map(|p| p.band.map_or([p.y; 3], |(low, high)| [p.y, low, high]));
+    let y = match frame.log {
+        true => Axis::logarithmic(ys, frame.percent),
+        false => Axis::around(ys, frame.percent),
+    };
+    let x = match frame.x_names.is_empty() {
+        true => Axis::across(points.map(|point| point.x)),
+        false => Axis::named(&frame.x_names),
+    };
+    let names: Vec<&str> = lines.iter().map(|line| line.name.as_str()).collect();
+    let mut canvas = Canvas::new(frame, &names, x, y, 28.0);
+    for (index, line) in lines.iter().enumerate() {
+        let points: Vec<&Point> = line.points.iter().filter(drawn).collect();
+        draw_line(&mut canvas, index, &points);
+    }
+    canvas.chart
+}
+
+fn draw_line(canvas: &mut Canvas, index: usize, points: &[&Point]) {
+    let (colour, dashes) = (colour(index), dashes(index));
+    if points.iter().any(|point| point.band.is_some()) {
+        let upper = points.iter().map(|p| (p.x, p.band.map_or(p.y, |band| band.1)));
+        let lower = points.iter().rev().map(|p| (p.x, p.band.map_or(p.y, |band| band.0)));
+        let outline = corners(canvas, upper.chain(lower));
+        canvas
+            .element(format!("<polygon points=\"{outline}\" fill=\"{colour}\" opacity=\"0.2\"/>"));
+    }
+    let path = corners(canvas, points.iter().map(|point| (point.x, point.y)));
+    canvas.element(format!(
+        "<polyline points=\"{path}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\" \
+         stroke-linejoin=\"round\" stroke-dasharray=\"{dashes}\"/>"
+    ));
+    for point in points.iter().filter(|_| points.len() <= MOST_DOTS) {
+        let (x, y) = (canvas.x(point.x), canvas.y(point.y));
+        canvas.element(format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"3\" fill=\"{colour}\"/>"));
+    }
+}
+
+fn corners(canvas: &Canvas, points: impl Iterator<Item = (f64, f64)>) -> String {
+    let mut corners: Vec<String> =
+        points.map(|(x, y)| format!("{:.1},{:.1}", canvas.x(x), canvas.y(y))).collect();
+    corners.dedup();
+    corners.join(" ")
+}
