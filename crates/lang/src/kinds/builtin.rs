@@ -153,6 +153,7 @@ impl<'s> Checker<'s, '_> {
     }
 
     /// `bag(value: count, …)` and `pick(value: weight, …)`.
+    #[inline(never)]
     pub fn call_with_pairs(
         &mut self,
         name: Name<'s>,

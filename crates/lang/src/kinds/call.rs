@@ -14,6 +14,7 @@ use crate::tree::{Expr, Function, Global, Node, Span};
 const MAX_UNITS: usize = 2_000;
 
 impl<'s> Checker<'s, '_> {
+    #[inline(never)]
     pub fn call(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Typed {
         let declaration = self.function_names.get(name.text).copied();
         if declaration.is_none() && BUILTINS.contains(&name.text) {
@@ -171,7 +172,10 @@ impl<'s> Checker<'s, '_> {
         check: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let outer = std::mem::replace(&mut self.frame, frame);
+        // Entering a body takes about as much stack as an expression does.
+        self.depth += 1;
         let checked = check(self);
+        self.depth -= 1;
         let inner = std::mem::replace(&mut self.frame, outer);
         self.graph.set_events(unit, &inner.events);
         checked

@@ -1,4 +1,4 @@
-//! The walk over expressions, and the kinds that places in them ask for.
+//! The walk over expressions.
 
 use oddsmith_core::Ratio;
 
@@ -12,7 +12,7 @@ use crate::tree::{Builtin, Clause, Expr, Node, Span};
 
 impl<'s> Checker<'s, '_> {
     pub fn check(&mut self, expr: &'s ast::Expr<'s>, usage: Use) -> Typed {
-        if self.depth == depth::MAX_DEPTH {
+        if self.depth >= depth::MAX_DEPTH {
             self.report(depth::error(expr.span));
         }
         if self.gave_up {
@@ -45,6 +45,8 @@ impl<'s> Checker<'s, '_> {
         checked
     }
 
+    // What this calls is kept out of line, or each level of a deep expression would take the stack
+    // of all of them.
     fn plain(&mut self, expr: &'s ast::Expr<'s>) -> Typed {
         let span = expr.span;
         match &expr.node {
@@ -57,24 +59,14 @@ impl<'s> Checker<'s, '_> {
             }
             Syntax::Name(text) => self.name(Name { text, span }),
             Syntax::Tuple(items) => self.tuple(items, span),
-            Syntax::List(items) => {
-                let items = self.values(items);
-                self.list(items, span)
-            }
+            Syntax::List(items) => self.list(items, span),
             Syntax::Comprehension(item, clauses) => self.fenced("a comprehension", |checker| {
                 checker.scoped(|checker| checker.comprehension(item, clauses, span))
             }),
             Syntax::Unary(operator, operand) => self.unary(*operator, operand, span),
-            Syntax::Binary(operator, left, right) => {
-                let (left, right) = (self.value(left), self.value(right));
-                self.binary(*operator, left, right, span)
-            }
-            Syntax::And(left, right) | Syntax::Or(left, right) => {
-                let join =
-                    if matches!(expr.node, Syntax::And(..)) { Self::both } else { Self::either };
-                let (left, right) = (self.condition(left), self.condition(right));
-                join(self, left, right, span)
-            }
+            Syntax::Binary(operator, left, right) => self.infix(*operator, left, right, span),
+            Syntax::And(left, right) => self.logical(Self::both, left, right, span),
+            Syntax::Or(left, right) => self.logical(Self::either, left, right, span),
             Syntax::Index(items, index) => self.index(items, index, span),
             Syntax::Call(name, arguments) => self.call(*name, arguments, span),
             Syntax::CallWithPairs(name, pairs) => self.call_with_pairs(*name, pairs, span),
@@ -82,6 +74,7 @@ impl<'s> Checker<'s, '_> {
         }
     }
 
+    #[inline(never)]
     fn warn_if_pointless(&mut self, unused: &Typed, first_event: usize) {
         let span = unused.expr.span;
         let help = match &unused.expr.node {
@@ -105,130 +98,25 @@ impl<'s> Checker<'s, '_> {
         self.report(Diagnostic::warning("this value is not used", span).with_help(help));
     }
 
-    /// An expression that must give a value.
-    pub fn value(&mut self, expr: &'s ast::Expr<'s>) -> Typed {
-        let checked = self.check(expr, Use::Value);
-        self.require_value(checked, expr)
-    }
-
-    pub fn require_value(&mut self, checked: Typed, expr: &ast::Expr) -> Typed {
-        let help = match (&checked.ty, &expr.node) {
-            (Ty::Never, _) => "every path through it jumps away",
-            (Ty::Nothing, Syntax::If(_, None)) => "an `if` gives a value only if it has an `else`",
-            (Ty::Nothing, _) if matches!(checked.expr.node, Node::Change(..)) => {
-                "it changes its first argument: write it as a statement of its own"
-            }
-            (Ty::Nothing, Syntax::Call(..)) => "the function ends in a statement, not in a value",
-            (Ty::Nothing, _) => "a block's value is its last expression",
-            _ => return checked,
-        };
-        self.fail(Diagnostic::error("this gives no value", expr.span).with_help(help))
-    }
-
-    pub fn values(&mut self, exprs: &'s [ast::Expr<'s>]) -> Vec<Typed> {
-        exprs.iter().map(|expr| self.value(expr)).collect()
-    }
-
-    pub fn condition(&mut self, expr: &'s ast::Expr<'s>) -> Typed {
-        let test = self.value(expr);
-        let help = match test.ty {
-            Ty::Number => "compare it, as in `x > 0`; for a probability write `chance(p)`",
-            Ty::Label => "compare it, as in `x == \"a\"` or `x in [\"a\", \"b\"]`",
-            _ => "compare it, as in `xs.size() > 0`",
-        };
-        if !self.holes.unify(&Ty::Bool, &test.ty) {
-            self.mismatch("true or false", &test, Some(help));
+    #[inline(never)]
+    fn list(&mut self, items: &'s [ast::Expr<'s>], span: Span) -> Typed {
+        if let [ast::Expr { node: Syntax::Binary(Builtin::Range, ..), .. }] = items {
+            let warning = Diagnostic::warning("this list has one item, which is a range", span);
+            self.report(warning.with_help("a range is a list already: write `1..6`, without `[ ]`"));
         }
-        test
-    }
-
-    /// A number, or a bool made into one.
-    pub fn number(&mut self, value: Typed) -> Typed {
-        if value.ty != Ty::Bool {
-            self.arithmetic(&value);
-            return value;
-        }
-        let span = value.expr.span;
-        let zero = self.whole(0, span);
-        self.apply(Builtin::Add, [value, zero], Ty::Number, span)
-    }
-
-    /// Insists on a number or a bool.
-    pub fn arithmetic(&mut self, value: &Typed) {
-        let help = match value.ty {
-            Ty::Label => Some("labels are compared, never computed with"),
-            Ty::List(_) | Ty::Bag(_) => {
-                Some("`.sum()` adds up its items, and `.size()` counts them")
-            }
-            _ => None,
-        };
-        if !value.ty.is_numeric() {
-            self.mismatch(Ty::Number, value, help);
-        }
-    }
-
-    /// The kind of the items of a list or bag.
-    pub fn item_of(&mut self, items: &Typed) -> Ty {
-        let help = match (&items.ty, &items.expr.node) {
-            (Ty::List(item) | Ty::Bag(item), _) => return (**item).clone(),
-            (ty, _) if ty.is_open() => return Ty::Unknown,
-            (_, Node::Dice(_)) => {
-                Some("dice give their sum; for the single dice write `roll(3, d6)`")
-            }
-            (Ty::Number, _) => Some("for the numbers up to n write `1..n`"),
-            (Ty::Tuple(_), _) => Some("a list is written in square brackets"),
-            _ => None,
-        };
-        self.mismatch("a list or a bag", items, help);
-        Ty::Unknown
-    }
-
-    /// The kind of the items of a list.
-    pub fn item_of_list(&mut self, items: &Typed) -> Ty {
-        match items.ty {
-            Ty::Bag(_) => {
-                self.mismatch("a list", items, Some("a bag has no order; `sorted(b)` is a list"));
-            }
-            Ty::Number | Ty::Bool | Ty::Label | Ty::Tuple(_) => {
-                self.mismatch("a list", items, None)
-            }
-            _ => return self.item_of(items),
-        }
-        Ty::Unknown
-    }
-
-    pub fn require(&mut self, wanted: &Ty, value: &Typed) {
-        if !self.holes.unify(wanted, &value.ty) {
-            self.mismatch(self.holes.resolve(wanted), value, None);
-        }
-    }
-
-    /// The one kind that all of `items` have.
-    pub fn common_kind(&mut self, items: &[Typed], span: Span) -> Ty {
-        let Some(first) = items.iter().find(|item| item.ty != Ty::Unknown).or(items.first()) else {
-            return self.hole(span);
-        };
-        if let Some(odd) = items.iter().find(|item| !self.holes.unify(&first.ty, &item.ty)) {
-            let message = format!("expected {}, found {}", first.ty, odd.ty);
-            let error = Diagnostic::error(message, odd.expr.span)
-                .with_note(first.expr.span, format!("this is {}", first.ty))
-                .with_help("these values must share one kind; only a tuple mixes kinds");
-            return self.fail(error).ty;
-        }
-        first.ty.clone()
-    }
-
-    pub fn list(&mut self, items: Vec<Typed>, span: Span) -> Typed {
+        let items = self.values(items);
         let ty = self.common_kind(&items, span).list();
         self.apply(Builtin::List, items, ty, span)
     }
 
+    #[inline(never)]
     fn tuple(&mut self, items: &'s [ast::Expr<'s>], span: Span) -> Typed {
         let items = self.values(items);
         let ty = Ty::Tuple(items.iter().map(|item| item.ty.clone()).collect());
         self.apply(Builtin::Tuple, items, ty, span)
     }
 
+    #[inline(never)]
     fn comprehension(
         &mut self,
         item: &'s ast::Expr<'s>,
@@ -247,6 +135,7 @@ impl<'s> Checker<'s, '_> {
         self.make(Node::Comprehension(Box::new(item.expr), clauses), item.ty.list(), span)
     }
 
+    #[inline(never)]
     fn index(&mut self, items: &'s ast::Expr<'s>, index: &'s ast::Expr<'s>, span: Span) -> Typed {
         let items = self.value(items);
         if let Syntax::Binary(Builtin::Range, from, to) = &index.node {

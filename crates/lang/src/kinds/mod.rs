@@ -16,6 +16,7 @@ mod output;
 mod reach;
 mod statement;
 mod ty;
+mod wanted;
 
 pub use names::BUILTINS;
 

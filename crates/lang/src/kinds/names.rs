@@ -87,6 +87,7 @@ impl<'s> Checker<'s, '_> {
         }
     }
 
+    #[inline(never)]
     pub fn unknown_name(&mut self, name: Name<'s>, fallback: Option<String>) -> Typed {
         if self.diagnostics.is_full() {
             return self.unknown(name.span);

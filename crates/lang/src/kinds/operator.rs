@@ -9,6 +9,7 @@ use crate::syntax::ast;
 use crate::tree::{Builtin, Node, Span};
 
 impl<'s> Checker<'s, '_> {
+    #[inline(never)]
     pub fn unary(&mut self, operator: Builtin, operand: &'s ast::Expr<'s>, span: Span) -> Typed {
         if operator == Builtin::Not {
             let operand = self.condition(operand);
@@ -24,6 +25,19 @@ impl<'s> Checker<'s, '_> {
         self.apply(operator, [operand], Ty::Number, span)
     }
 
+    #[inline(never)]
+    pub fn infix(&mut self, operator: Builtin, left: &'s ast::Expr<'s>, right: &'s ast::Expr<'s>, span: Span) -> Typed {
+        let (left, right) = (self.value(left), self.value(right));
+        self.binary(operator, left, right, span)
+    }
+
+    #[inline(never)]
+    pub fn logical(&mut self, join: fn(&mut Self, Typed, Typed, Span) -> Typed, left: &'s ast::Expr<'s>, right: &'s ast::Expr<'s>, span: Span) -> Typed {
+        let (left, right) = (self.condition(left), self.condition(right));
+        join(self, left, right, span)
+    }
+
+    #[inline(never)]
     pub fn binary(&mut self, operator: Builtin, left: Typed, right: Typed, span: Span) -> Typed {
         use Builtin::{Eq, Ge, Gt, In, Le, Lt, Ne, Range};
         let ty = match operator {
@@ -83,6 +97,9 @@ impl<'s> Checker<'s, '_> {
             return Ty::Number;
         }
         let (a, b) = (&left.ty, &right.ty);
+        if *a == Ty::Unknown || *b == Ty::Unknown {
+            return Ty::Unknown;
+        }
         let message = match operator {
             Builtin::Add => format!("cannot add {b} to {a}"),
             Builtin::Sub => format!("cannot take {b} from {a}"),

@@ -8,6 +8,7 @@ use crate::syntax::ast::{self, Node as Syntax};
 use crate::tree::{Expr, Node, Pattern, Span};
 
 impl<'s> Checker<'s, '_> {
+    #[inline(never)]
     pub fn statement(&mut self, statement: &'s ast::Expr<'s>) -> Typed {
         let span = statement.span;
         match &statement.node {

@@ -51,7 +51,8 @@ impl<'s> Lexer<'s, '_> {
         } else if c == '#' {
             self.at += self.rest_of_line().len();
         } else if let Some(length) = self.foreign_comment() {
-            self.report(2.min(length), Mistake::new("a comment starts with `#`", hints::COMMENT));
+            let marker = if c == '/' { 2 } else { 1 };
+ self.report(marker, Mistake::new("a comment starts with `#`", hints::COMMENT));
             self.at += length;
         } else if let Some((dice, length)) = dice::dice(rest) {
             self.literal(dice.map(Token::Dice), length);

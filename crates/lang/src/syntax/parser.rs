@@ -199,15 +199,14 @@ impl<'s, 'd> Parser<'s, 'd> {
             }
             Token::Name if after_operand && self.text() == "is" => "compare with `==` or `!=`",
             Token::Name if after_operand && self.text() == "mod" => "the remainder is `a % b`",
-            Token::Name if after_operand && self.text() == "x" => "multiply with `*`",
             Token::Name if after_operand && self.text() == "then" => hints::BRACES,
             Token::Name if after_operand && self.text() == "named" => {
                 "name an output with `return name: value`"
             }
-            Token::Name if previous.span.text(self.source) == "highest" => {
+            _ if previous.span.text(self.source) == "highest" => {
                 "write `4d6kh3`, `roll(4, d6).highest(3).sum()` or `max(a, b)`"
             }
-            Token::Name if previous.span.text(self.source) == "lowest" => {
+            _ if previous.span.text(self.source) == "lowest" => {
                 "write `4d6kl3`, `roll(4, d6).lowest(3).sum()` or `min(a, b)`"
             }
             _ if previous.span.text(self.source) == "explode" => "write `d6!`",

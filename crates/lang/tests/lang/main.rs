@@ -1,3 +1,44 @@
 //! The language, from text to answers.
 
 mod examples;
+mod generator;
+mod limits;
+mod messages;
+mod naive;
+mod settings;
+
+use dashu_ratio::RBig;
+use oddsmith_core::Value;
+use oddsmith_lang::tree::Program;
+
+/// The program of a model that has no mistake.
+fn checked(source: &str, settings: &[(String, String)]) -> Program {
+    match oddsmith_lang::check(source, settings) {
+        Ok(checked) => checked.program,
+        Err(errors) => panic!("{}\n{source}", errors[0].render(source, "model.odds", false)),
+    }
+}
+
+/// Small models, each with its odds as [`listed`] writes them.
+fn meanings() -> impl Iterator<Item = (String, &'static str)> {
+    let lines = include_str!("meanings.txt").lines();
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+        let (source, odds) = line.split_once(" ==> ").unwrap();
+        (source.replace('⏎', "\n"), odds)
+    })
+}
+
+fn listed(outcomes: impl IntoIterator<Item = (Value, RBig)>) -> String {
+    let outcome = |(value, p): (Value, RBig)| match p == RBig::ONE {
+        true => value.to_string(),
+        false => format!("{value}: {p}"),
+    };
+    outcomes.into_iter().map(outcome).collect::<Vec<_>>().join(", ")
+}
+
+/// The seeds of a property test: the first `usual` ones, or the range in `ODDSMITH_SEEDS=FROM..TO`.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("ODDSMITH_SEEDS") else { return 0..usual };
+    let (from, to) = range.split_once("..").unwrap();
+    from.parse().unwrap()..to.parse().unwrap()
+}

@@ -1,0 +1,163 @@
+//! The operators and functions without chance, each straight from its definition.
+
+use std::collections::BTreeSet;
+
+use dashu_ratio::RBig;
+use oddsmith_core::{Ratio, Value};
+use oddsmith_lang::tree::Builtin;
+
+use super::play::{Flow, Stop};
+
+pub fn apply(builtin: Builtin, arguments: &[Value]) -> Flow<Value> {
+    let order = || match (arguments[0].as_number(), arguments[1].as_number()) {
+        (Some(a), Some(b)) => a.cmp(&b),
+        _ => arguments[0].cmp(&arguments[1]),
+    };
+    Ok(match (builtin, arguments) {
+        (Builtin::Eq, _) => Value::Bool(order().is_eq()),
+        (Builtin::Ne, _) => Value::Bool(order().is_ne()),
+        (Builtin::Lt, _) => Value::Bool(order().is_lt()),
+        (Builtin::Le, _) => Value::Bool(order().is_le()),
+        (Builtin::Gt, _) => Value::Bool(order().is_gt()),
+        (Builtin::Ge, _) => Value::Bool(order().is_ge()),
+        (Builtin::Min, [a, b]) => a.min(b).clone(),
+        (Builtin::Max, [a, b]) => a.max(b).clone(),
+        (Builtin::Not, [a]) => Value::Bool(*a == Value::Bool(false)),
+        (Builtin::In, [value, among]) => Value::Bool(items(among).contains(value)),
+        (Builtin::Tuple, _) => Value::Tuple(arguments.to_vec()),
+        (Builtin::List, _) => Value::List(arguments.to_vec()),
+        (Builtin::Range, [a, b]) => Value::List((whole(a)?..=whole(b)?).map(number).collect()),
+        (Builtin::Repeat, [value, n]) => Value::List(vec![value.clone(); count(n)?]),
+        (Builtin::BagOfCounts, _) => {
+            let copies = |pair: &[Value]| Ok(vec![pair[0].clone(); count(&pair[1])?]);
+            bag(arguments.chunks(2).map(copies).collect::<Flow<Vec<_>>>()?.concat())
+        }
+        (Builtin::Add, [Value::List(a), Value::List(b)]) => Value::List([&a[..], b].concat()),
+        (Builtin::Add, [Value::Bag(a), Value::Bag(b)]) => bag([&a[..], b].concat()),
+        (Builtin::Sub, [Value::Bag(a), Value::Bag(b)]) => {
+            let mut left = a.clone();
+            b.iter().try_for_each(|item| remove(&mut left, item))?;
+            bag(left)
+        }
+        (_, [Value::Number(_) | Value::Bool(_), ..]) => {
+            fitted(arithmetic(builtin, fraction(&arguments[0]), arguments.get(1))?)?
+        }
+        _ => on_items(builtin, items(&arguments[0]), &arguments[1..])?,
+    })
+}
+
+fn arithmetic(builtin: Builtin, a: RBig, second: Option<&Value>) -> Flow<RBig> {
+    let b = second.map_or(RBig::ZERO, fraction);
+    Ok(match builtin {
+        Builtin::Add => a + b,
+        Builtin::Sub => a - b,
+        Builtin::Mul => a * b,
+        Builtin::Div | Builtin::FloorDiv | Builtin::Rem if b == RBig::ZERO => return Err(Stop::Fault),
+        Builtin::Div => a / b,
+        Builtin::FloorDiv => (a / b).floor().into(),
+        Builtin::Rem => &a - &b * RBig::from((&a / &b).floor()),
+        Builtin::Pow => {
+            let exponent = whole(second.unwrap())?;
+            let power = (0..exponent.abs()).fold(RBig::ONE, |power, _| power * &a);
+            match exponent {
+                0.. => power,
+                _ if a == RBig::ZERO => return Err(Stop::Fault),
+                _ => RBig::ONE / power,
+            }
+        }
+        Builtin::Neg => -a,
+        Builtin::Abs => a.clone().max(-a),
+        Builtin::Floor => a.floor().into(),
+        Builtin::Ceil => a.ceil().into(),
+        _ => panic!("{builtin:?} is not arithmetic"),
+    })
+}
+
+fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
+    let mut sorted = all.to_vec();
+    sorted.sort();
+    let copies = |value: &Value| all.iter().filter(|item| *item == value).count() as i64;
+    let different = || all.iter().cloned().collect::<BTreeSet<Value>>().into_iter();
+    let at = |index: usize| all.get(index).cloned().ok_or(Stop::Fault);
+    Ok(match (builtin, rest) {
+        (Builtin::Field(field), []) => at(field)?,
+        (Builtin::Index, [index]) => at(count(index)?)?,
+        (Builtin::Slice, [from, to]) => {
+            let indexes = whole(from)?..=whole(to)?;
+            Value::List(indexes.map(|index| at(count(&number(index))?)).collect::<Flow<_>>()?)
+        }
+        (Builtin::BagOfItems, [n]) => bag(vec![sorted; count(n)?].concat()),
+        (Builtin::Size, []) => number(all.len() as i64),
+        (Builtin::Sum, []) => fitted(all.iter().fold(RBig::ZERO, |sum, item| sum + fraction(item)))?,
+        (Builtin::Least, []) => sorted.first().cloned().ok_or(Stop::Fault)?,
+        (Builtin::Greatest, []) => sorted.pop().ok_or(Stop::Fault)?,
+        (Builtin::Count, [value]) => number(copies(value)),
+        (Builtin::Sorted, []) => Value::List(sorted),
+        (Builtin::Counts, []) => {
+            let pair = |value: Value| Value::Tuple(vec![value.clone(), number(copies(&value))]);
+            Value::List(different().map(pair).collect())
+        }
+        (Builtin::Distinct, []) => bag(different().collect()),
+        (Builtin::Highest, [n]) => bag(sorted.into_iter().rev().take(count(n)?).collect()),
+        (Builtin::Lowest, [n]) => bag(sorted.into_iter().take(count(n)?).collect()),
+        (Builtin::LargestSet, []) => number(all.iter().map(copies).max().unwrap_or(0)),
+        (Builtin::LongestStraight, []) => {
+            let run = |start: i64| (start..).take_while(|face| all.contains(&number(*face))).count();
+            number(all.iter().filter_map(|item| whole(item).ok()).map(run).max().unwrap_or(0) as i64)
+        }
+        (Builtin::Subsets, size) => {
+            let size = size.first().map(count).transpose()?;
+            let chosen = |mask: usize| {
+                let inside = sorted.iter().enumerate().filter(|(at, _)| mask >> at & 1 == 1);
+                Value::Bag(inside.map(|(_, item)| item.clone()).collect())
+            };
+            let masks = (0..1usize << all.len())
+                .filter(|mask| size.is_none_or(|size| mask.count_ones() as usize == size));
+            Value::List(masks.map(chosen).collect::<BTreeSet<_>>().into_iter().collect())
+        }
+        (Builtin::Reverse, []) => Value::List(all.iter().rev().cloned().collect()),
+        (Builtin::Any, []) => Value::Bool(all.contains(&Value::Bool(true))),
+        (Builtin::All, []) => Value::Bool(!all.contains(&Value::Bool(false))),
+        _ => panic!("{builtin:?} does not take {all:?} and {rest:?}"),
+    })
+}
+
+pub fn number(whole: i64) -> Value {
+    Value::Number(Ratio::whole(whole))
+}
+
+pub fn bag(mut items: Vec<Value>) -> Value {
+    items.sort();
+    Value::Bag(items)
+}
+
+pub fn fraction(value: &Value) -> RBig {
+    value.as_number().unwrap().to_big()
+}
+
+/// A number of the language, unless it overflows.
+fn fitted(exact: RBig) -> Flow<Value> {
+    let num = i64::try_from(exact.numerator()).map_err(|_| Stop::Fault)?;
+    let den = i64::try_from(exact.denominator()).map_err(|_| Stop::Fault)?;
+    Ok(Value::Number(Ratio::new(num.into(), den.into()).unwrap()))
+}
+
+fn whole(value: &Value) -> Flow<i64> {
+    value.as_number().unwrap().as_whole().ok_or(Stop::Fault)
+}
+
+pub fn count(value: &Value) -> Flow<usize> {
+    whole(value)?.try_into().map_err(|_| Stop::Fault)
+}
+
+pub fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Tuple(items) | Value::List(items) | Value::Bag(items) => items,
+        _ => panic!("{value} has no items"),
+    }
+}
+
+pub fn remove(from: &mut Vec<Value>, item: &Value) -> Flow<()> {
+    from.remove(from.iter().position(|held| held == item).ok_or(Stop::Fault)?);
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! The enumerator against answers that are known without it. These pin down what the front end
+//! makes of each construct, too.
+
+use dashu_ratio::RBig;
+
+use super::Plays;
+use crate::checked;
+
+/// Each outcome of the first output with its chance, or "fault".
+fn odds(source: &str) -> String {
+    let plays = Plays::tree(&checked(source, &[]), 200_000);
+    if plays.has_fault() {
+        return "fault".to_string();
+    }
+    crate::listed(plays.answer().distribution(0))
+}
+
+#[test]
+fn small_models_have_their_known_odds() {
+    for (source, expected) in crate::meanings() {
+        assert_eq!(odds(&source), expected, "{source}");
+    }
+}
+
+#[test]
+fn a_cut_leaves_lower_bounds_and_a_rest() {
+    let answer = Plays::tree(&checked("d6!", &[]), 100).answer();
+    let listed = answer.outputs[0].values().fold(RBig::ZERO, |sum, p| sum + p);
+    assert!(answer.rest > RBig::ZERO && listed + &answer.rest == RBig::ONE);
+    assert_eq!(answer.outputs[0][&super::builtin::number(13)].to_string(), "1/216");
+}
+
+#[test]
+fn going_round_finds_the_gamblers_ruin() {
+    let source = "let x = 2; while x > 0 and x < 5 { x += pick([-1, 1]) }; x == 5";
+    let estimate = Plays::graph(&checked(source, &[]), 1_000).estimate();
+    assert!((estimate.outputs[0][&oddsmith_core::Value::Bool(true)] - 0.4).abs() < 1e-12);
+    assert!(estimate.rest < 1e-12);
+}
+
+/// Stopping on 4 or more is worth v = 15/6 + (1/2)(4/5)v = 25/6, and going on (4/5)v = 10/3.
+#[test]
+fn going_round_finds_a_best_stopping_rule() {
+    let source = "maximize
+        loop { let x = d6; if choose([true, false]) { return x }; if chance(1/5) { return 0 } }";
+    let value = Plays::graph(&checked(source, &[]), 1_000).best_value().unwrap();
+    assert!((value - 25.0 / 6.0).abs() < 1e-9);
+}
