@@ -102,7 +102,9 @@ impl<'s> Checker<'s, '_> {
     fn list(&mut self, items: &'s [ast::Expr<'s>], span: Span) -> Typed {
         if let [ast::Expr { node: Syntax::Binary(Builtin::Range, ..), .. }] = items {
             let warning = Diagnostic::warning("this list has one item, which is a range", span);
-            self.report(warning.with_help("a range is a list already: write `1..6`, without `[ ]`"));
+            self.report(
+                warning.with_help("a range is a list already: write `1..6`, without `[ ]`"),
+            );
         }
         let items = self.values(items);
         let ty = self.common_kind(&items, span).list();

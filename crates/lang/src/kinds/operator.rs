@@ -26,13 +26,25 @@ impl<'s> Checker<'s, '_> {
     }
 
     #[inline(never)]
-    pub fn infix(&mut self, operator: Builtin, left: &'s ast::Expr<'s>, right: &'s ast::Expr<'s>, span: Span) -> Typed {
+    pub fn infix(
+        &mut self,
+        operator: Builtin,
+        left: &'s ast::Expr<'s>,
+        right: &'s ast::Expr<'s>,
+        span: Span,
+    ) -> Typed {
         let (left, right) = (self.value(left), self.value(right));
         self.binary(operator, left, right, span)
     }
 
     #[inline(never)]
-    pub fn logical(&mut self, join: fn(&mut Self, Typed, Typed, Span) -> Typed, left: &'s ast::Expr<'s>, right: &'s ast::Expr<'s>, span: Span) -> Typed {
+    pub fn logical(
+        &mut self,
+        join: fn(&mut Self, Typed, Typed, Span) -> Typed,
+        left: &'s ast::Expr<'s>,
+        right: &'s ast::Expr<'s>,
+        span: Span,
+    ) -> Typed {
         let (left, right) = (self.condition(left), self.condition(right));
         join(self, left, right, span)
     }

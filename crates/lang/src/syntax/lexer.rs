@@ -52,7 +52,7 @@ impl<'s> Lexer<'s, '_> {
             self.at += self.rest_of_line().len();
         } else if let Some(length) = self.foreign_comment() {
             let marker = if c == '/' { 2 } else { 1 };
- self.report(marker, Mistake::new("a comment starts with `#`", hints::COMMENT));
+            self.report(marker, Mistake::new("a comment starts with `#`", hints::COMMENT));
             self.at += length;
         } else if let Some((dice, length)) = dice::dice(rest) {
             self.literal(dice.map(Token::Dice), length);

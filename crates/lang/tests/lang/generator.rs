@@ -11,8 +11,19 @@ const MAX_DEPTH: usize = 6;
 
 /// The rules that make whole models, each aimed at some of the engine's shortcuts.
 pub const FAMILIES: &[&str] = &[
-    "general", "dice", "pools", "decks", "shuffles", "tallies", "capped", "stretches", "functions",
-    "faults", "cycles", "choices", "games",
+    "general",
+    "dice",
+    "pools",
+    "decks",
+    "shuffles",
+    "tallies",
+    "capped",
+    "stretches",
+    "functions",
+    "faults",
+    "cycles",
+    "choices",
+    "games",
 ];
 
 static RULES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {

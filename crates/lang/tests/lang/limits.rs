@@ -34,7 +34,8 @@ fn nesting_is_bounded() {
         ("[0][", "0", "]"),
     ];
     for (open, inside, close) in shapes {
-        let nested = |depth: usize| format!("{}{inside}{}", open.repeat(depth), close.repeat(depth));
+        let nested =
+            |depth: usize| format!("{}{inside}{}", open.repeat(depth), close.repeat(depth));
         assert!(!is_past_limit(nested(60)), "{open}");
         assert!(is_past_limit(nested(20_000)), "{open}");
     }

@@ -81,7 +81,11 @@ fn damaged_models_get_harmless_messages() {
             let end = source.floor_char_boundary(start + below(4));
             source.replace_range(start..end, pieces[below(pieces.len())]);
         }
-        let said = std::panic::catch_unwind(|| said(&source)).unwrap_or_else(|_| panic!("{source:?}"));
-        assert!(!said.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'), "{source:?}");
+        let said =
+            std::panic::catch_unwind(|| said(&source)).unwrap_or_else(|_| panic!("{source:?}"));
+        assert!(
+            !said.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'),
+            "{source:?}"
+        );
     }
 }

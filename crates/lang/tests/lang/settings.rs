@@ -50,7 +50,10 @@ fn a_wrong_setting_says_what_to_give() {
         ("", ": expected one value"),
         ("return 1", ": `return` cannot leave a setting"),
     ] {
-        assert_eq!(set("1", "size", text), format!("cannot set `size` to `{text}`{cause}; {number}"));
+        assert_eq!(
+            set("1", "size", text),
+            format!("cannot set `size` to `{text}`{cause}; {number}")
+        );
     }
     assert_eq!(set("1", "sise", "2"), "the model has no param called `sise`; did you mean `size`?");
     assert!(set("1", "fixed", "2").starts_with("`fixed` is a const"));

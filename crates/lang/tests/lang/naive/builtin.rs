@@ -52,7 +52,9 @@ fn arithmetic(builtin: Builtin, a: RBig, second: Option<&Value>) -> Flow<RBig> {
         Builtin::Add => a + b,
         Builtin::Sub => a - b,
         Builtin::Mul => a * b,
-        Builtin::Div | Builtin::FloorDiv | Builtin::Rem if b == RBig::ZERO => return Err(Stop::Fault),
+        Builtin::Div | Builtin::FloorDiv | Builtin::Rem if b == RBig::ZERO => {
+            return Err(Stop::Fault);
+        }
         Builtin::Div => a / b,
         Builtin::FloorDiv => (a / b).floor().into(),
         Builtin::Rem => &a - &b * RBig::from((&a / &b).floor()),
@@ -88,7 +90,9 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
         }
         (Builtin::BagOfItems, [n]) => bag(vec![sorted; count(n)?].concat()),
         (Builtin::Size, []) => number(all.len() as i64),
-        (Builtin::Sum, []) => fitted(all.iter().fold(RBig::ZERO, |sum, item| sum + fraction(item)))?,
+        (Builtin::Sum, []) => {
+            fitted(all.iter().fold(RBig::ZERO, |sum, item| sum + fraction(item)))?
+        }
         (Builtin::Least, []) => sorted.first().cloned().ok_or(Stop::Fault)?,
         (Builtin::Greatest, []) => sorted.pop().ok_or(Stop::Fault)?,
         (Builtin::Count, [value]) => number(copies(value)),
@@ -102,7 +106,8 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
         (Builtin::Lowest, [n]) => bag(sorted.into_iter().take(count(n)?).collect()),
         (Builtin::LargestSet, []) => number(all.iter().map(copies).max().unwrap_or(0)),
         (Builtin::LongestStraight, []) => {
-            let run = |start: i64| (start..).take_while(|face| all.contains(&number(*face))).count();
+            let run =
+                |start: i64| (start..).take_while(|face| all.contains(&number(*face))).count();
             number(all.iter().filter_map(|item| whole(item).ok()).map(run).max().unwrap_or(0) as i64)
         }
         (Builtin::Subsets, size) => {

@@ -13,6 +13,7 @@ use oddsmith_core::Value;
 use oddsmith_lang::tree::{Goal, Program};
 
 use self::play::{Position, Stop};
+pub use self::rounds::Estimate;
 
 /// Every play as a path from node 0, the likeliest first until there are too many.
 pub struct Plays {
@@ -23,7 +24,10 @@ pub struct Plays {
 
 enum Node {
     Chance(Vec<(RBig, usize)>),
-    Choice { by_opponent: bool, options: Vec<usize> },
+    Choice {
+        by_opponent: bool,
+        options: Vec<usize>,
+    },
     End(Vec<Value>),
     Discarded,
     Fault,
@@ -147,7 +151,8 @@ impl Plays {
                 }
                 Node::Choice { by_opponent, options } => {
                     let worths = options.iter().map(|option| &worth[*option]);
-                    let best = if self.wants_more(*by_opponent) { worths.max() } else { worths.min() };
+                    let best =
+                        if self.wants_more(*by_opponent) { worths.max() } else { worths.min() };
                     let first = options.iter().find(|option| Some(&worth[**option]) == best);
                     taken.insert(at, *first.unwrap());
                     best.unwrap().clone()

@@ -34,7 +34,10 @@ impl Position {
 pub enum Stop {
     /// The script ran out at a fork.
     Chance(Vec<RBig>),
-    Choice { by_opponent: bool, options: usize },
+    Choice {
+        by_opponent: bool,
+        options: usize,
+    },
     Pause(Position),
     Output(Vec<Value>),
     Discarded,
@@ -52,7 +55,9 @@ pub fn play(program: &Program, from: &Position, script: &[usize]) -> Stop {
     let variables = (*from.variables).clone();
     let mut player = Player { program, variables, script: script.iter(), steps: 0, calls: 0 };
     let Node::Block(statements) = &program.body.node else { panic!("the body is a block") };
-    if from.statement == 0 && program.globals.iter().any(|global| player.eval(&global.value).is_err()) {
+    if from.statement == 0
+        && program.globals.iter().any(|global| player.eval(&global.value).is_err())
+    {
         return Stop::Fault;
     }
     let statement = &statements[from.statement];
@@ -105,7 +110,8 @@ impl Player<'_> {
                 let mut held = items(self.reach(place.var, &path)?).to_vec();
                 let taken = self.change(*change, &mut held, &arguments)?;
                 let is_list = matches!(change, Change::Push | Change::Pop);
-                *self.reach(place.var, &path)? = if is_list { Value::List(held) } else { bag(held) };
+                *self.reach(place.var, &path)? =
+                    if is_list { Value::List(held) } else { bag(held) };
                 taken
             }
             Node::Roll(dice, die) => {
@@ -261,9 +267,9 @@ impl Player<'_> {
             Builtin::PickWeighted if listed().len() != items(&arguments[1]).len() => {
                 return Err(Stop::Fault);
             }
-            Builtin::PickWeighted => {
-                listed()[self.weighted(items(&arguments[1]).iter().map(fraction).collect())?].clone()
-            }
+            Builtin::PickWeighted => listed()
+                [self.weighted(items(&arguments[1]).iter().map(fraction).collect())?]
+            .clone(),
             Builtin::Shuffle => Value::List(self.deal(&mut listed().to_vec(), listed().len())?),
             Builtin::Choose | Builtin::Oppose if listed().is_empty() => return Err(Stop::Fault),
             Builtin::Choose | Builtin::Oppose => {

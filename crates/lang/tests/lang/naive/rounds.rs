@@ -12,6 +12,8 @@ const ROUNDS: usize = 400;
 pub struct Estimate {
     pub outputs: Vec<BTreeMap<Value, f64>>,
     pub discarded: f64,
+    /// What reached a node from which no play ends.
+    pub endless: f64,
     /// What was cut, or was still being played after the last round.
     pub rest: f64,
 }
@@ -31,8 +33,8 @@ impl Plays {
             }
         }
         let outputs = vec![BTreeMap::new(); self.outputs];
-        let mut estimate = Estimate { outputs, discarded: 0.0, rest: 0.0 };
-        for (node, mass) in self.nodes.iter().zip(mass) {
+        let mut estimate = Estimate { outputs, discarded: 0.0, endless: 0.0, rest: 0.0 };
+        for ((node, mass), may_end) in self.nodes.iter().zip(mass).zip(may_end(&chances)) {
             match node {
                 Node::End(values) => {
                     for (output, value) in estimate.outputs.iter_mut().zip(values) {
@@ -40,7 +42,8 @@ impl Plays {
                     }
                 }
                 Node::Discarded => estimate.discarded += mass,
-                _ => estimate.rest += mass,
+                _ if may_end => estimate.rest += mass,
+                _ => estimate.endless += mass,
             }
         }
         estimate
@@ -79,5 +82,19 @@ impl Plays {
             _ => Vec::new(),
         };
         self.nodes.iter().map(ways).collect()
+    }
+}
+
+/// For each node, whether some path leads from it to a node with no way on.
+fn may_end(chances: &[Vec<(f64, usize)>]) -> Vec<bool> {
+    let mut may_end: Vec<bool> = chances.iter().map(Vec::is_empty).collect();
+    loop {
+        let before = may_end.clone();
+        for (at, ways) in chances.iter().enumerate().rev() {
+            may_end[at] |= ways.iter().any(|(_, to)| may_end[*to]);
+        }
+        if may_end == before {
+            return may_end;
+        }
     }
 }
