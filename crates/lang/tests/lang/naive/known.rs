@@ -3,7 +3,7 @@
 
 use dashu_ratio::RBig;
 
-use super::Plays;
+use super::{Estimate, Plays};
 use crate::checked;
 
 /// Each outcome of the first output with its chance, or "fault".
@@ -45,4 +45,19 @@ fn going_round_finds_a_best_stopping_rule() {
         loop { let x = d6; if choose([true, false]) { return x }; if chance(1/5) { return 0 } }";
     let value = Plays::graph(&checked(source, &[]), 1_000).best_value().unwrap();
     assert!((value - 25.0 / 6.0).abs() < 1e-9);
+}
+
+#[test]
+fn three_dice_have_their_textbook_moments() {
+    let plays = Plays::tree(&checked("3d6", &[]), 1_000);
+    let (mean, variance) = plays.answer().moments(0).unwrap();
+    assert!(plays.is_complete());
+    assert_eq!([mean.to_string(), variance.to_string()], ["21/2", "35/4"]);
+}
+
+#[test]
+fn going_round_finds_endless_play() {
+    let source = "let x = d4; while x == 1 { }; x";
+    let estimate: Estimate = Plays::graph(&checked(source, &[]), 100).estimate();
+    assert_eq!((estimate.endless, estimate.rest), (0.25, 0.0));
 }
