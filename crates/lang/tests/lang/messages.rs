@@ -74,7 +74,8 @@ fn damaged_models_get_harmless_messages() {
         for _ in 0..=below(3) {
             let words: Vec<&str> = source.split(' ').collect();
             if below(2) == 0 {
-                source = source.replacen(words[below(words.len())], words[below(words.len())], 1);
+                let (old, new) = (words[below(words.len())], words[below(words.len())]);
+                source = source.replacen(old, new, 1);
                 continue;
             }
             let start = source.floor_char_boundary(below(source.len() + 1));
