@@ -1,5 +1,6 @@
 //! A game stored whole, for what a forward sweep cannot do: cycles and choices.
 
+mod choices;
 mod components;
 mod explore;
 mod flow;
@@ -12,6 +13,7 @@ mod listing_rounds;
 
 use std::ops::Range;
 
+pub use choices::{BestPlay, ChoiceError, Choosing, best_play};
 pub use components::{Components, components};
 pub use explore::Explorer;
 pub use flow::{Flow, flow};

@@ -1,0 +1,198 @@
+//! Values, worked out component by component from the end of the game.
+
+use std::cell::Cell;
+
+use super::arena::{Arena, NONE};
+use super::cycle::Cycle;
+use super::goal::Goal;
+use super::{Choosing, successors};
+use crate::graph::components::components_from;
+use crate::graph::{Graph, To};
+use crate::{End, Halt, Meter};
+
+pub struct Solution<W> {
+    pub goal: Goal<W>,
+    /// By node, and 0 until it is solved.
+    pub values: Vec<W>,
+    /// By option: not known to be worse than another.
+    pub kept: Vec<bool>,
+    /// By node: a kept option. Each player's make a best strategy.
+    pub picks: Vec<u32>,
+    /// False only if play with the kept options surely ends.
+    pub may_be_endless: bool,
+    solved: Vec<bool>,
+    /// By node, its position in the component at hand.
+    places: Vec<u32>,
+    words: u64,
+}
+
+impl<W: Choosing> Solution<W> {
+    /// Finds the best of the `allowed` options wherever play can go from `roots`. Exact values
+    /// are found only for the `wanted` nodes and for choices that floats cannot settle.
+    pub fn new<G>(
+        graph: &Graph<G>,
+        goal: Goal<W>,
+        allowed: Vec<bool>,
+        roots: &[u32],
+        wanted: &[u32],
+        meter: &Meter,
+    ) -> Result<Solution<W>, Halt> {
+        let first = |node| graph.options(node).find(|&option| allowed[option as usize]);
+        let nodes = 0..graph.node_count() as u32;
+        let picks = nodes.map(|node| first(node).unwrap_or(graph.options(node).start)).collect();
+        if W::ROUNDS {
+            let mut solution = Solution::unsolved(goal, allowed, picks);
+            solution.extend(graph, roots, meter)?;
+            return Ok(solution);
+        }
+        let mut rough = Solution::unsolved(goal.rough(), allowed, picks);
+        match rough.extend(graph, roots, meter) {
+            Err(Halt::NotInvertible) => rough.may_be_endless = true,
+            result => result?,
+        }
+        let mut solution = Solution::unsolved(goal, rough.kept, rough.picks);
+        solution.may_be_endless = rough.may_be_endless;
+        let ties = roots.iter().filter(|&&node| solution.kept_of(graph, node).nth(1).is_some());
+        let roots: Vec<u32> = wanted.iter().chain(ties).copied().collect();
+        solution.extend(graph, &roots, meter)?;
+        Ok(solution)
+    }
+
+    fn unsolved(goal: Goal<W>, kept: Vec<bool>, picks: Vec<u32>) -> Solution<W> {
+        let count = picks.len();
+        let (values, solved, places) =
+            (vec![W::zero(); count], vec![false; count], vec![NONE; count]);
+        Solution { goal, values, kept, picks, may_be_endless: false, solved, places, words: 0 }
+    }
+
+    /// Solves every node that the kept options can lead to from `roots`.
+    pub fn extend<G>(
+        &mut self,
+        graph: &Graph<G>,
+        roots: &[u32],
+        meter: &Meter,
+    ) -> Result<(), Halt> {
+        let is_new = |node: &u32| !self.solved[*node as usize];
+        let roots: Vec<u32> = roots.iter().copied().filter(is_new).collect();
+        if roots.is_empty() {
+            return Ok(());
+        }
+        let components = components_from(graph.node_count(), roots.into_iter(), |node| {
+            self.kept_of(graph, node).flat_map(|option| successors(graph, option)).filter(is_new)
+        });
+        let mut worths = Vec::new();
+        for nodes in components.iter() {
+            match *nodes {
+                [node] if !self.loops_at(graph, node) => self.solve_node(graph, node, &mut worths),
+                _ => self.solve_cycle(graph, nodes, meter)?,
+            }
+            let mut words = 0;
+            for &node in nodes {
+                self.solved[node as usize] = true;
+                let value = &mut self.values[node as usize];
+                // Short values are cheap to reduce, which keeps those that are truly small so.
+                if (2..=3).contains(&value.words()) {
+                    W::tidy(&mut [value]);
+                }
+                words += self.values[node as usize].words() as u64;
+            }
+            self.words += words;
+            meter.control.allow(8 * self.words)?;
+            meter.spend(100 * nodes.len() as u64 + 10 * words)?;
+        }
+        Ok(())
+    }
+
+    pub fn kept_of<G>(&self, graph: &Graph<G>, node: u32) -> impl Iterator<Item = u32> + Clone {
+        graph.options(node).filter(|&option| self.kept[option as usize])
+    }
+
+    /// An option's gains and the values it leads to, outside the component at hand.
+    #[inline]
+    pub fn worth_of<G>(&self, graph: &Graph<G>, option: u32) -> W {
+        let mut sum = W::zero();
+        for edge in graph.edges(option) {
+            let step = &self.goal.steps[edge.via as usize];
+            match edge.to() {
+                To::Node(node) if self.places[node as usize] != NONE => {}
+                To::Node(node) => step.carry(&mut sum, &self.values[node as usize]),
+                To::End(end) => step.carry(&mut sum, &self.goal.worth[end.index()]),
+            }
+            step.gain.iter().for_each(|gain| sum.add(gain));
+        }
+        sum
+    }
+
+    fn loops_at<G>(&self, graph: &Graph<G>, node: u32) -> bool {
+        self.kept_of(graph, node).any(|option| successors(graph, option).any(|to| to == node))
+    }
+
+    fn solve_node<G>(&mut self, graph: &Graph<G>, node: u32, worths: &mut Vec<(u32, W)>) {
+        worths.clear();
+        worths
+            .extend(self.kept_of(graph, node).map(|option| (option, self.worth_of(graph, option))));
+        let aim = self.goal.aim(graph.player(node));
+        let mut best = 0;
+        for other in 1..worths.len() {
+            let (rival, leader) = (&worths[other].1, &worths[best].1);
+            let by_middles = || rival.rough().middle().compare(&leader.rough().middle());
+            if rival.compare(leader).or_else(by_middles) == Some(aim) {
+                best = other;
+            }
+        }
+        let (pick, mut value) = worths.swap_remove(best);
+        for (option, worth) in worths {
+            if value.compare(worth) == Some(aim) {
+                self.kept[*option as usize] = false;
+            } else {
+                value.allow_for(worth);
+            }
+        }
+        (self.picks[node as usize], self.values[node as usize]) = (pick, value);
+        self.note_endless(graph, node);
+    }
+
+    fn solve_cycle<G>(
+        &mut self,
+        graph: &Graph<G>,
+        nodes: &[u32],
+        meter: &Meter,
+    ) -> Result<(), Halt> {
+        (0..).zip(nodes).for_each(|(place, &node)| self.places[node as usize] = place);
+        let place = |node: u32| self.places[node as usize];
+        let arena = Arena::new(graph, &self.goal, &self.kept, nodes.iter().copied(), place, meter);
+        let options = arena.iter().flat_map(|arena| &arena.options);
+        let bases = options.map(|option| self.worth_of(graph, option.id)).collect();
+        nodes.iter().for_each(|&node| self.places[node as usize] = NONE);
+        let arena = &arena?;
+
+        let local_pick = |(place, &node): (usize, &u32)| {
+            let mut options = arena.options_of(place);
+            options.find(|&option| arena.options[option].id == self.picks[node as usize])
+        };
+        let mut picks: Vec<u32> =
+            nodes.iter().enumerate().flat_map(local_pick).map(|o| o as u32).collect();
+        let mut cycle = Cycle { arena, steps: &self.goal.steps, bases, circles: Cell::new(false) };
+        let values = match arena.options.len() > nodes.len() {
+            true => W::solve(&mut cycle, &mut picks)?,
+            false => cycle.evaluate(&picks)?,
+        };
+        for (option, choice) in arena.options.iter().enumerate() {
+            if picks[choice.node as usize] as usize != option && cycle.is_worse(option, &values) {
+                self.kept[choice.id as usize] = false;
+            }
+        }
+        self.may_be_endless |= cycle.circles.get();
+        for ((&node, value), pick) in nodes.iter().zip(values).zip(picks) {
+            self.values[node as usize] = value;
+            self.picks[node as usize] = arena.options[pick as usize].id;
+            self.note_endless(graph, node);
+        }
+        Ok(())
+    }
+
+    fn note_endless<G>(&mut self, graph: &Graph<G>, node: u32) {
+        let endless = |option| graph.edges(option).iter().any(|e| e.to() == To::End(End::ENDLESS));
+        self.may_be_endless = self.may_be_endless || self.kept_of(graph, node).any(endless);
+    }
+}
