@@ -6,16 +6,52 @@
 
 use std::cell::OnceCell;
 
-use super::elimination::{Arithmetic, Triangles};
+use super::doubles::{Middles, Plain, SAFE};
+use super::elimination::Triangles;
+use super::iteration::iterate;
 use super::pattern::Pattern;
 use super::{Factors, OUT, Side, System};
 use crate::number::ROUNDING;
-use crate::{Float, Halt, Meter, Stop, Weight};
+use crate::{Float, Halt, Meter, Weight};
 
 /// A relative error not worth another solve to improve.
 const NEGLIGIBLE: f64 = 1e-12;
 
-pub struct FloatFactors {
+/// Multiply-adds that an elimination may always take, and those it may take for each move.
+const ELIMINATION_WORK: [u64; 2] = [10_000_000_000, 20_000];
+
+pub struct FloatFactors(Method);
+
+enum Method {
+    Eliminated(Box<Eliminated>),
+    /// Where elimination would fill in too much.
+    Iterated(System<Float>),
+}
+
+impl Factors<Float> for FloatFactors {
+    fn new(system: System<Float>, meter: &Meter) -> Result<FloatFactors, Halt> {
+        let most_work = ELIMINATION_WORK[0].max(ELIMINATION_WORK[1] * system.links.len() as u64);
+        let fits =
+            |pattern: &Pattern| Triangles::bytes::<Plain>(pattern) <= meter.control.max_memory;
+        Ok(FloatFactors(
+            match Pattern::new(system.size, &system.links, most_work, meter)?.filter(fits) {
+                Some(pattern) => {
+                    Method::Eliminated(Box::new(Eliminated::new(system, pattern, meter)?))
+                }
+                None => Method::Iterated(system),
+            },
+        ))
+    }
+
+    fn solve(&self, side: Side, right: &[Float], meter: &Meter) -> Result<Vec<Float>, Halt> {
+        match &self.0 {
+            Method::Eliminated(eliminated) => eliminated.solve(side, right, meter),
+            Method::Iterated(system) => iterate(system, side, right, meter),
+        }
+    }
+}
+
+struct Eliminated {
     system: System<Float>,
     pattern: Pattern,
     /// None if doubles came near the end of their range.
@@ -25,10 +61,8 @@ pub struct FloatFactors {
     error: f64,
 }
 
-impl Factors<Float> for FloatFactors {
-    fn new(system: System<Float>, meter: &Meter) -> Result<FloatFactors, Halt> {
-        let pattern = Pattern::new(system.size, &system.links, 1 << 38, meter)?
-            .ok_or_else(|| Stop::limit("a loop has too many states", "try --simulate 1000000"))?;
+impl Eliminated {
+    fn new(system: System<Float>, pattern: Pattern, meter: &Meter) -> Result<Eliminated, Halt> {
         let error = error_bound(&system, &pattern).ok_or(Halt::NotInvertible)?;
         let plain = match doubles(system.chances.iter(), 0) {
             Some(chances) => Triangles::new(&Plain, &pattern, &chances, meter)?,
@@ -40,7 +74,7 @@ impl Factors<Float> for FloatFactors {
             let triangles = Triangles::new(&Middles, &pattern, &chances, meter)?;
             wide = triangles.ok_or(Halt::NotInvertible)?.into();
         }
-        Ok(FloatFactors { system, pattern, plain, wide, error })
+        Ok(Eliminated { system, pattern, plain, wide, error })
     }
 
     fn solve(&self, side: Side, right: &[Float], meter: &Meter) -> Result<Vec<Float>, Halt> {
@@ -80,9 +114,7 @@ impl Factors<Float> for FloatFactors {
         solution.iter_mut().zip(&errors).for_each(|(value, error)| value.widen(error));
         Ok(solution)
     }
-}
 
-impl FloatFactors {
     /// Solves for a `part` of the right side that has no radius and is not negative.
     fn solve_sizes(
         &self,
@@ -187,95 +219,4 @@ fn doubles<'a>(values: impl Iterator<Item = &'a Float>, exponent: i64) -> Option
         _ => Some(value.over_power(exponent)).filter(|double| SAFE.contains(double)),
     };
     values.map(double).collect()
-}
-
-/// A product of three of these is still a normal double.
-const SAFE: std::ops::Range<f64> = 1e-100..1e100;
-
-struct Plain;
-
-impl Arithmetic for Plain {
-    type Value = f64;
-    type Sum = f64;
-    const COST: u64 = 1;
-
-    #[inline]
-    fn widen(value: f64) -> f64 {
-        value
-    }
-
-    #[inline]
-    fn settle(&self, sum: f64) -> f64 {
-        sum
-    }
-
-    #[inline]
-    fn add(&self, a: f64, b: f64) -> f64 {
-        a + b
-    }
-
-    #[inline]
-    fn add_product(&self, sum: f64, a: f64, b: f64) -> f64 {
-        sum + a * b
-    }
-
-    #[inline]
-    fn inverse(&self, value: f64) -> Option<f64> {
-        (value > 0.0).then(|| 1.0 / value)
-    }
-
-    #[inline]
-    fn is_zero(value: f64) -> bool {
-        value == 0.0
-    }
-
-    #[inline]
-    fn is_safe(value: f64) -> bool {
-        value == 0.0 || SAFE.contains(&value)
-    }
-
-    #[inline]
-    fn mul(&self, a: f64, b: f64) -> f64 {
-        a * b
-    }
-}
-
-/// Rounds as doubles do, but cannot underflow.
-struct Middles;
-
-impl Arithmetic for Middles {
-    type Value = Float;
-    type Sum = Float;
-    const COST: u64 = 16;
-
-    #[inline]
-    fn widen(value: Float) -> Float {
-        value
-    }
-
-    #[inline]
-    fn settle(&self, sum: Float) -> Float {
-        sum.middle()
-    }
-
-    #[inline]
-    fn add(&self, mut a: Float, b: Float) -> Float {
-        a.add(&b);
-        a
-    }
-
-    #[inline]
-    fn add_product(&self, mut sum: Float, a: Float, b: Float) -> Float {
-        sum.add_product(&a, &b);
-        sum
-    }
-
-    fn inverse(&self, value: Float) -> Option<Float> {
-        value.inverse().map(|inverse| inverse.middle())
-    }
-
-    #[inline]
-    fn is_zero(value: Float) -> bool {
-        value.approx().mantissa == 0.0
-    }
 }

@@ -2,9 +2,11 @@
 
 mod adjugate;
 mod cells;
+mod doubles;
 mod elimination;
 mod exact;
 mod float;
+mod iteration;
 mod lifting;
 mod modular;
 mod pattern;

@@ -87,6 +87,18 @@ fn chances_beyond_the_range_of_doubles_agree_with_gaussian_elimination() {
     check_random(40, 11, |random| random.natural(3) << (150 * random.below(3).pow(3)));
 }
 
+/// Those that make `answer` the visits, and the values.
+fn right_sides(moves: &Moves, answer: &[RBig]) -> (Vec<RBig>, Vec<RBig>) {
+    let (mut arriving, mut rewards) = (answer.to_vec(), answer.to_vec());
+    for (from, to, chance) in moves {
+        if let (from, Some(to)) = (*from as usize, to.map(|to| to as usize)) {
+            arriving[to] -= &answer[from] * chance;
+            rewards[from] -= &answer[to] * chance;
+        }
+    }
+    (arriving, rewards)
+}
+
 /// Too large for the reference, so the right side is made from the answer.
 #[test]
 fn large_systems_give_back_the_answer_they_were_made_from() {
@@ -94,13 +106,7 @@ fn large_systems_give_back_the_answer_they_were_made_from() {
         let (random, size) = (&mut Random::new(seed), 500);
         let moves = random_moves(random, size, |random| random.natural(3));
         let answer: Vec<RBig> = (0..size).map(|_| random.fraction(6)).collect();
-        let (mut arriving, mut rewards) = (answer.clone(), answer.clone());
-        for (from, to, chance) in &moves {
-            if let (from, Some(to)) = (*from as usize, to.map(|to| to as usize)) {
-                arriving[to] -= &answer[from] * chance;
-                rewards[from] -= &answer[to] * chance;
-            }
-        }
+        let (arriving, rewards) = right_sides(&moves, &answer);
         fn check<W: Weight>(moves: &Moves, rights: [&[RBig]; 2], answer: &[RBig]) {
             metered(|meter| {
                 let factored = system::<W>(answer.len(), moves).factor(meter).unwrap();
@@ -156,4 +162,31 @@ fn budgets_and_memory_limits_are_kept() {
     assert_eq!(solve(&Meter::new(&control, Some(3_000_000))).err(), Some(Halt::OverBudget));
     control.max_memory = 100_000;
     assert!(matches!(solve(&Meter::new(&control, None)), Err(Halt::Stop(Stop::Limit(_)))));
+}
+
+/// A memory limit that the factors do not fit stands in for a much larger system.
+#[test]
+fn iteration_gives_bounds_that_hold() {
+    let mut control = Control::default();
+    control.max_memory = 2_500_000;
+    let meter = &Meter::new(&control, None);
+    for seed in 0..4 {
+        let (random, size) = (&mut Random::new(seed), 2500);
+        let mut moves = Moves::new();
+        for state in 0..size as u32 {
+            moves.push((state, state.checked_sub(1), ratio(1, 3)));
+            moves.extend([(); 4].map(|_| (state, Some(random.below(size) as u32), ratio(1, 6))));
+        }
+        let answer: Vec<RBig> = (0..size).map(|_| ratio(random.between(1000, 9000), 7)).collect();
+        let (arriving, rewards) = right_sides(&moves, &answer);
+        let refused =
+            Residue::modulo(PRIME, || system::<Residue>(size, &moves).factor(meter).err());
+        assert!(matches!(refused, Some(Halt::Stop(Stop::Limit(_)))));
+        let factored = system::<Float>(size, &moves).factor(meter).unwrap();
+        let [b, r] = [arriving, rewards].map(|right| right.iter().map(weight).collect::<Vec<_>>());
+        for found in [factored.visits(&b, meter), factored.values(&r, meter)] {
+            let found = found.unwrap();
+            found.iter().zip(&answer).for_each(|(found, truth)| assert_near(found, truth, 1e-8));
+        }
+    }
 }
