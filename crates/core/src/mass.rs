@@ -139,6 +139,11 @@ impl<W: Weight> Mass<W> {
             (Mass::None, Mass::Point(tally, weight)) => {
                 *self = Mass::Point(tally + shift, weight.scaled(odds))
             }
+            (Mass::Moments(sums), Mass::Moments(moments)) if shift == 0 => {
+                for (sum, moment) in sums.iter_mut().zip(&**moments) {
+                    sum.add_scaled(moment, odds);
+                }
+            }
             _ => self.add_each(source, shift, detail, |sum, weight| sum.add_scaled(weight, odds)),
         }
     }

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::components;
 use super::listing::{Completeness, Goal, LISTING_WORK, Listing, printing_work, product_work};
 use super::listing_agenda::Agenda;
@@ -20,14 +22,22 @@ pub struct Levels<'a, W: Weight> {
     sign: i64,
     /// By rank, the chain's node.
     nodes: Vec<u32>,
-    /// Each `change` is a change of level. Those inside a knot are left out.
-    arcs: Groups<Arc>,
+    /// Those inside a knot are left out.
+    steps: Groups<Step>,
     /// By rank, an index into `knots` or `LOST`.
     knot_of: Vec<u32>,
     knots: Vec<Knot<W>>,
     /// Whether a cycle raises the level, so that there is no last one.
     unbounded: bool,
     agenda: Agenda<W>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Step {
+    rank: u32,
+    /// An index into the chain's chances, and one into the agenda's rises.
+    chance: u32,
+    rise: u32,
 }
 
 /// Nodes that play can circle in without a change of level.
@@ -59,7 +69,8 @@ impl<'a, W: Weight> Levels<'a, W> {
         let mut ranks = vec![0; nodes.len()];
         (0..).zip(&nodes).for_each(|(rank, &node)| ranks[node as usize] = rank);
 
-        let mut arcs = Groups { items: Vec::new(), starts: vec![0] };
+        let mut steps = Groups { items: Vec::new(), starts: vec![0] };
+        let (mut rises, mut rise_numbers) = (Vec::new(), HashMap::default());
         let (mut knot_of, mut knots) = (Vec::new(), Vec::new());
         for members in parts.iter().rev() {
             let first = ranks[members[0] as usize];
@@ -67,12 +78,18 @@ impl<'a, W: Weight> Levels<'a, W> {
                 |from, arc: &Arc| rise(from, arc) == 0 && parts.of(arc.to) == parts.of(from);
             for &from in members {
                 let onward = arcs_of(from).iter().filter(|arc| arc.to != LOST && !stays(from, arc));
-                arcs.items.extend(onward.map(|arc| Arc {
-                    to: ranks[arc.to as usize],
-                    change: rise(from, arc),
-                    ..*arc
-                }));
-                arcs.starts.push(arcs.items.len() as u32);
+                for arc in onward {
+                    let rise = *rise_numbers.entry(rise(from, arc)).or_insert_with_key(|&rise| {
+                        rises.push(rise);
+                        rises.len() as u32 - 1
+                    });
+                    steps.items.push(Step {
+                        rank: ranks[arc.to as usize],
+                        chance: arc.chance,
+                        rise,
+                    });
+                }
+                steps.starts.push(steps.items.len() as u32);
             }
             if !arcs_of(members[0]).iter().any(|arc| stays(members[0], arc)) {
                 knot_of.push(LOST);
@@ -94,9 +111,9 @@ impl<'a, W: Weight> Levels<'a, W> {
         }
         // With no negative cycle either way, every cycle leaves the tally as it was.
         let unbounded = chain.distances(-sign, meter)?.is_none();
-        let mut agenda = Agenda::new(nodes.len());
-        *agenda.slot(ranks[chain.start as usize], distances[chain.start as usize]) = W::one();
-        Ok(Levels { chain, sign, nodes, arcs, knot_of, knots, unbounded, agenda })
+        let start = chain.start as usize;
+        let agenda = Agenda::new(nodes.len(), &rises, ranks[start], distances[start]);
+        Ok(Levels { chain, sign, nodes, steps, knot_of, knots, unbounded, agenda })
     }
 
     pub fn list(mut self, goal: &Goal<W>) -> Result<Listing<W>, Halt> {
@@ -109,12 +126,15 @@ impl<'a, W: Weight> Levels<'a, W> {
             if now - begun + printing >= LISTING_WORK || level == i64::MAX {
                 break;
             }
+            meter.control.allow(self.agenda.bytes())?;
             if now >= next_look {
-                meter.control.allow(self.agenda.bytes())?;
+                let digits: u64 =
+                    self.agenda.waiting().map(|(_, mass)| 8 * mass.words() as u64).sum();
+                meter.control.allow(self.agenda.bytes() + digits)?;
                 if self.unbounded && goal.tolerates(&self.rest(goal)?) {
                     break;
                 }
-                let looking = meter.spent() - now + self.nodes.len() as u64;
+                let looking = meter.spent() - now + self.agenda.bytes() / 32;
                 next_look = now + (8 * looking).max((now - begun) / 16);
             }
             if let Some(chance) = self.empty_level(meter)? {
@@ -141,10 +161,7 @@ impl<'a, W: Weight> Levels<'a, W> {
     }
 
     fn rest(&self, goal: &Goal<W>) -> Result<W, Halt> {
-        let waiting = self.nodes.iter().zip(&self.agenda.waiting);
-        goal.rest(
-            waiting.flat_map(|(&node, masses)| masses.iter().map(move |mass| (node, &mass.1))),
-        )
+        goal.rest(self.agenda.waiting().map(|(rank, mass)| (self.nodes[rank], mass)))
     }
 
     /// Moves on all the mass of the lowest level, and gives what finishes there.
@@ -180,11 +197,10 @@ impl<'a, W: Weight> Levels<'a, W> {
     #[inline]
     fn send(&mut self, rank: u32, weight: &W, meter: &Meter) -> Result<(), Halt> {
         let mut work = 10;
-        for arc in self.arcs.get(rank) {
-            let chance = &self.chain.chances[arc.chance as usize];
+        for step in self.steps.get(rank) {
+            let chance = &self.chain.chances[step.chance as usize];
             work += product_work(weight, chance.words());
-            let level = self.agenda.level.saturating_add(arc.change);
-            self.agenda.slot(arc.to, level).add_product(weight, chance);
+            self.agenda.slot(step.rise, step.rank).add_product(weight, chance);
         }
         meter.spend(work)
     }

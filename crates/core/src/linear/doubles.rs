@@ -12,6 +12,7 @@ impl Arithmetic for Plain {
     type Value = f64;
     type Sum = f64;
     const COST: u64 = 1;
+    const VECTORS: bool = true;
 
     #[inline]
     fn widen(value: f64) -> f64 {

@@ -1,5 +1,7 @@
 //! Removing states one by one without a subtraction (the GTH method), on dense fronts.
 
+use fearless_simd::{Level, dispatch};
+
 use super::Side;
 use super::cells::Cells;
 use super::pattern::Pattern;
@@ -21,6 +23,8 @@ pub trait Arithmetic {
     type Sum: Copy + Default;
     /// Nanoseconds for four multiply-adds in a row.
     const COST: u64;
+    /// Whether vector instructions speed it up. They do not change any result.
+    const VECTORS: bool = false;
 
     fn widen(value: Self::Value) -> Self::Sum;
     fn settle(&self, sum: Self::Sum) -> Self::Value;
@@ -43,6 +47,8 @@ pub trait Arithmetic {
 
 /// Pivots applied to a row in one pass.
 const BLOCK: usize = 4;
+/// The size of front from which it pays to look for wider vector instructions.
+const WIDE: usize = 48;
 
 impl<V: Copy + Default> Triangles<V> {
     /// None if a pivot has no inverse or a value is not safe.
@@ -64,8 +70,14 @@ impl<V: Copy + Default> Triangles<V> {
             for (index, row) in cells.front.chunks_exact_mut(size + 1).enumerate() {
                 meter.spend(20 + (size * (1 + index.min(pivots))) as u64 * A::COST / 4)?;
                 let runs = Runs { offset, size };
-                let done = triangles.update_row(numbers, row, index, index.min(pivots), runs)
-                    && (index >= pivots || triangles.close_row(numbers, row, index, runs));
+                let before = index.min(pivots);
+                let updated = if A::VECTORS && size >= WIDE && before >= BLOCK {
+                    dispatch!(Level::new(), _ => triangles.update_row(numbers, row, index, before, runs))
+                } else {
+                    triangles.update_row(numbers, row, index, before, runs)
+                };
+                let done =
+                    updated && (index >= pivots || triangles.close_row(numbers, row, index, runs));
                 if !done {
                     return Ok(None);
                 }
@@ -84,7 +96,7 @@ impl<V: Copy + Default> Triangles<V> {
     }
 
     /// Sends the row's moves into the first `pivots` members on to where those lead.
-    #[inline]
+    #[inline(always)]
     fn update_row<A: Arithmetic<Value = V>>(
         &mut self,
         numbers: &A,
@@ -94,26 +106,36 @@ impl<V: Copy + Default> Triangles<V> {
         runs: Runs,
     ) -> bool {
         let mut safe = true;
-        for first in (0..pivots).step_by(BLOCK) {
-            let whole = first + BLOCK <= pivots;
-            let mut shares = [V::default(); BLOCK];
-            for pivot in first..pivots.min(first + BLOCK) {
-                let share = numbers.settle(row[pivot]);
-                if A::is_zero(share) {
-                    continue;
-                }
-                safe &= A::is_safe(share);
-                let start = runs.start(pivot);
-                (shares[pivot - first], self.inward[start + index - pivot - 1]) = (share, share);
-                let end = if whole { first + BLOCK } else { row.len() };
-                for (cell, &onward) in row[pivot + 1..end].iter_mut().zip(&self.onward[start..]) {
-                    *cell = numbers.add_product(*cell, share, onward);
+        let mut record = |pivot: usize, sum: A::Sum| {
+            let share = numbers.settle(sum);
+            safe &= A::is_safe(share);
+            self.inward[runs.start(pivot) + index - pivot - 1] = share;
+            share
+        };
+        let run = |pivot: usize| &self.onward[runs.start(pivot)..][..runs.size - pivot];
+        let add = |sum, share, onward| numbers.add_product(sum, share, onward);
+        for first in (0..pivots / BLOCK).map(|block| block * BLOCK) {
+            let (a, b, c, d) = (run(first), run(first + 1), run(first + 2), run(first + 3));
+            let (own, rest) = row[first..].split_at_mut(BLOCK);
+            let p = record(first, own[0]);
+            let q = record(first + 1, add(own[1], p, a[0]));
+            let r = record(first + 2, add(add(own[2], p, a[1]), q, b[0]));
+            let s = record(first + 3, add(add(add(own[3], p, a[2]), q, b[1]), r, c[0]));
+            if ![p, q, r, s].into_iter().all(A::is_zero) {
+                let length = rest.len();
+                let (a, b, c, d) =
+                    (&a[3..][..length], &b[2..][..length], &c[1..][..length], &d[..length]);
+                for at in 0..length {
+                    rest[at] = add(add(add(add(rest[at], p, a[at]), q, b[at]), r, c[at]), s, d[at]);
                 }
             }
-            if whole && !shares.iter().all(|&share| A::is_zero(share)) {
-                let rest = &mut row[first + BLOCK..];
-                let run = |at: usize| &self.onward[runs.start(first + at) + BLOCK - 1 - at..];
-                add_four(numbers, rest, shares, [run(0), run(1), run(2), run(3)]);
+        }
+        for pivot in pivots / BLOCK * BLOCK..pivots {
+            let share = record(pivot, row[pivot]);
+            if !A::is_zero(share) {
+                for (cell, &onward) in row[pivot + 1..].iter_mut().zip(run(pivot)) {
+                    *cell = add(*cell, share, onward);
+                }
             }
         }
         safe
@@ -218,22 +240,6 @@ impl Runs {
     #[inline]
     fn start(self, pivot: usize) -> usize {
         self.offset + pivot * (2 * self.size + 1 - pivot) / 2
-    }
-}
-
-#[inline]
-fn add_four<A: Arithmetic>(
-    numbers: &A,
-    row: &mut [A::Sum],
-    shares: [A::Value; BLOCK],
-    runs: [&[A::Value]; BLOCK],
-) {
-    let [a, b, c, d] = runs.map(|run| &run[..row.len()]);
-    for (at, cell) in row.iter_mut().enumerate() {
-        let half = numbers.add_product(*cell, shares[0], a[at]);
-        let half = numbers.add_product(half, shares[1], b[at]);
-        let whole = numbers.add_product(half, shares[2], c[at]);
-        *cell = numbers.add_product(whole, shares[3], d[at]);
     }
 }
 

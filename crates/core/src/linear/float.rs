@@ -4,7 +4,7 @@
 //! roundings and afterwards from the residual, and the smaller bound is kept. `docs/cycles.md`
 //! has the proofs.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use super::doubles::{Middles, Plain, SAFE};
 use super::elimination::Triangles;
@@ -59,6 +59,8 @@ struct Eliminated {
     wide: OnceCell<Triangles<Float>>,
     /// Bounds the relative error of every entry solved from a right side without negative ones.
     error: f64,
+    /// Cleared when the residual fails to give a better bound, as it does if play mixes slowly.
+    residual_helps: Cell<bool>,
 }
 
 impl Eliminated {
@@ -74,7 +76,8 @@ impl Eliminated {
             let triangles = Triangles::new(&Middles, &pattern, &chances, meter)?;
             wide = triangles.ok_or(Halt::NotInvertible)?.into();
         }
-        Ok(Eliminated { system, pattern, plain, wide, error })
+        let residual_helps = Cell::new(error > NEGLIGIBLE);
+        Ok(Eliminated { system, pattern, plain, wide, error, residual_helps })
     }
 
     fn solve(&self, side: Side, right: &[Float], meter: &Meter) -> Result<Vec<Float>, Halt> {
@@ -101,13 +104,15 @@ impl Eliminated {
                 error.add_product(&carried, &growth);
             }
         }
-        if self.error > NEGLIGIBLE {
+        if solution.iter().any(|value| value.approx().mantissa != 0.0) && self.residual_helps.take()
+        {
             let residuals = residuals(&self.system, side, right, &solution, meter)?;
             let others = self.solve_sizes(side, &residuals, Float::largest_size, meter)?;
             for (error, other) in errors.iter_mut().zip(others) {
                 let other = other.mul(&growth);
                 if other.over_power(error.approx().exponent) < error.approx().mantissa {
                     *error = other;
+                    self.residual_helps.set(true);
                 }
             }
         }
@@ -123,7 +128,7 @@ impl Eliminated {
         part: fn(&Float) -> Float,
         meter: &Meter,
     ) -> Result<Vec<Float>, Halt> {
-        let Self { pattern, .. } = self;
+        let pattern = &self.pattern;
         let work = (100 + pattern.entries + 30 * right.len()) as u64;
         meter.spend(work)?;
         let mut sizes: Vec<Float> =

@@ -40,10 +40,11 @@ pub struct Lifting {
     known: RefCell<(UBig, Exact)>,
 }
 
-/// What is left of one equation's right side: `long + short`.
-struct Remainder {
-    long: IBig,
-    short: i128,
+/// What is left of each equation's right side: `long + short`.
+struct Remainders {
+    /// Empty as long as all are zero.
+    long: Vec<IBig>,
+    short: Vec<i128>,
 }
 
 impl Lifting {
@@ -92,7 +93,11 @@ impl Lifting {
         let mut solution = vec![IBig::ZERO; right.len()];
         for (step, &state) in self.pattern.order.iter().enumerate() {
             meter.spend((digits.len() * (10 + digits.len())) as u64)?;
-            solution[state as usize] = self.number(digits.iter().map(|row| row[step].into()));
+            let own = digits.iter().map(|row| i128::from(row[step]));
+            solution[state as usize] = match digits.len() {
+                ..=2 => own.rfold(0, |high, low| high * i128::from(self.prime) + low).into(),
+                _ => self.number(own),
+            };
         }
         Ok((solution, unit.clone()))
     }
@@ -109,16 +114,16 @@ impl Lifting {
         let size = right.len();
         let den_words = den.as_words().len() as u64;
         meter.spend(right.iter().map(|value| 10 + words(value) * den_words).sum())?;
-        let start = |&state: &u32| Remainder::of(&right[state as usize] * den);
-        let mut left: Vec<Remainder> = self.pattern.order.iter().map(start).collect();
-        let longest = left.iter().map(|left| words(&left.long)).max().unwrap_or(0) as usize;
+        let scaled = self.pattern.order.iter().map(|&state| &right[state as usize] * den);
+        let mut left = Remainders::of(scaled);
+        let longest = left.long.iter().map(words).max().unwrap_or(0) as usize;
         let mut next_look = longest + 2;
         let (mut sums, mut found) = (vec![0; size], vec![0; size]);
         let step_work =
             (3 * self.pattern.entries + 3 * self.pattern.links.len() + 30 * size) as u64;
         let mut first_probe = Vec::new();
         digits.clear();
-        while left.iter().any(|left| left.short != 0 || !left.long.is_zero()) {
+        while left.short.iter().any(|&short| short != 0) || !left.long.iter().all(IBig::is_zero) {
             if digits.len() >= next_look {
                 next_look += 1 + next_look / 5;
                 first_probe.extend(digits[first_probe.len()..].iter().map(|row| probe(row, 0)));
@@ -129,13 +134,13 @@ impl Lifting {
             // The digits, then the numbers made of them, then the caller's copy.
             meter.control.allow(24 * size as u64 * digits.len().max(longest) as u64)?;
             let mut work = step_work;
-            for (left, sum) in left.iter_mut().zip(&mut sums) {
-                if !left.long.is_zero() {
-                    work += 20 + 3 * words(&left.long);
-                    left.short += take_digit(&mut left.long, self.prime);
-                }
+            for (long, short) in left.nonzero_long() {
+                work += 20 + 3 * words(long);
+                *short += take_digit(long, self.prime);
+            }
+            for (sum, short) in sums.iter_mut().zip(&left.short) {
                 // Adds a multiple of the prime that outweighs any negative remainder.
-                *sum = (left.short + (i128::from(self.prime) << 63)) as u128;
+                *sum = (short + (i128::from(self.prime) << 63)) as u128;
             }
             meter.spend(work)?;
             self.triangles.solve(&Modulo(self.prime), &self.pattern, side, &mut sums, &mut found);
@@ -153,15 +158,15 @@ impl Lifting {
         &self,
         side: Side,
         row: &[i64],
-        left: &mut [Remainder],
+        left: &mut Remainders,
         meter: &Meter,
     ) -> Result<(), Halt> {
         for link in &self.pattern.links {
             let (from, chance) = (link.from as usize, self.short_chances[link.chance as usize]);
-            left[from].short -= i128::from(row[from]) * i128::from(chance);
+            left.short[from] -= i128::from(row[from]) * i128::from(chance);
             if link.to != OUT {
                 let (equation, unknown) = side.orient(link.from, link.to);
-                left[equation].short += i128::from(row[unknown]) * i128::from(chance);
+                left.short[equation] += i128::from(row[unknown]) * i128::from(chance);
             }
         }
         if !self.long_links.is_empty() {
@@ -175,18 +180,23 @@ impl Lifting {
                     changes[equation] += IBig::from(row[unknown]) * chance;
                 }
             }
-            for (left, mut change) in left.iter_mut().zip(changes) {
-                left.short += take_digit(&mut change, self.prime);
-                left.long += change;
+            left.long.resize(row.len(), IBig::ZERO);
+            for ((long, short), mut change) in
+                left.long.iter_mut().zip(&mut left.short).zip(changes)
+            {
+                *short += take_digit(&mut change, self.prime);
+                *long += change;
             }
         }
-        for left in left {
-            left.short = left.short.wrapping_mul(self.reciprocal);
+        for short in &mut left.short {
+            *short = short.wrapping_mul(self.reciprocal);
             // A product that does not wrap round shows that the division was exact.
-            assert!(left.short.unsigned_abs() >> 64 == 0, "a digit does not solve its equations");
-            // The two parts may cancel, which only shows once they are joined.
-            if let (false, Ok(small)) = (left.long.is_zero(), i64::try_from(&left.long)) {
-                *left = Remainder { long: IBig::ZERO, short: left.short + i128::from(small) };
+            assert!(short.unsigned_abs() >> 64 == 0, "a digit does not solve its equations");
+        }
+        // The two parts may cancel, which only shows once they are joined.
+        for (long, short) in left.nonzero_long() {
+            if let Ok(small) = i64::try_from(&*long) {
+                (*long, *short) = (IBig::ZERO, *short + i128::from(small));
             }
         }
         Ok(())
@@ -220,12 +230,24 @@ impl Lifting {
     }
 }
 
-impl Remainder {
-    fn of(value: IBig) -> Remainder {
-        match i128::try_from(&value) {
-            Ok(short) if short.unsigned_abs() >> 120 == 0 => Remainder { long: IBig::ZERO, short },
-            _ => Remainder { long: value, short: 0 },
+impl Remainders {
+    fn of(values: impl ExactSizeIterator<Item = IBig>) -> Remainders {
+        let size = values.len();
+        let mut left = Remainders { long: Vec::new(), short: vec![0; size] };
+        for (at, value) in values.enumerate() {
+            match i128::try_from(&value) {
+                Ok(short) if short.unsigned_abs() >> 120 == 0 => left.short[at] = short,
+                _ => {
+                    left.long.resize(size, IBig::ZERO);
+                    left.long[at] = value;
+                }
+            }
         }
+        left
+    }
+
+    fn nonzero_long(&mut self) -> impl Iterator<Item = (&mut IBig, &mut i128)> {
+        self.long.iter_mut().zip(&mut self.short).filter(|(long, _)| !long.is_zero())
     }
 }
 

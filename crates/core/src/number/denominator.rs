@@ -44,7 +44,7 @@ pub struct Alignment {
 
 #[derive(Default)]
 struct Memory {
-    alignments: HashMap<([usize; 3], u64), Alignment>,
+    alignments: HashMap<(usize, usize, usize, u64), Alignment>,
     /// Makes equal products share an address, without which alignments would seldom be reused.
     products: HashSet<Arc<Product>>,
 }
@@ -93,7 +93,7 @@ impl Denominator {
     #[inline]
     pub fn align<T>(parts: [&Denominator; 3], small: u64, then: impl FnOnce(&Alignment) -> T) -> T {
         MEMORY.with_borrow_mut(|memory| {
-            let key = (parts.map(Denominator::address), small);
+            let key = (parts[0].address(), parts[1].address(), parts[2].address(), small);
             match memory.alignments.get(&key) {
                 Some(alignment) => then(alignment),
                 None => {

@@ -5,6 +5,7 @@ use dashu_int::{IBig, UBig, Word};
 use dashu_ratio::RBig;
 
 use super::denominator::Denominator;
+use super::limbs::Digits;
 use super::{Float, Odds, Weight, limbs};
 use crate::linear::ExactFactors;
 use crate::{Figure, Wide};
@@ -12,13 +13,14 @@ use crate::{Figure, Wide};
 #[derive(Clone, Debug, Default)]
 pub struct Exact {
     /// Without leading zeros.
-    digits: Vec<Word>,
+    digits: Digits,
     den: Denominator,
     negative: bool,
 }
 
 impl Exact {
     /// Not reduced against [`Exact::denominator`].
+    #[inline]
     pub fn numerator(&self) -> IBig {
         IBig::from_sign_words(Sign::from(self.negative), &self.digits)
     }
@@ -27,6 +29,7 @@ impl Exact {
         self.den.value()
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         self.digits.is_empty()
     }
@@ -49,9 +52,14 @@ impl Exact {
     }
 
     /// A whole number over the same denominator as `self`.
+    #[inline]
     pub fn with_numerator(&self, numerator: &IBig) -> Exact {
         let (sign, digits) = numerator.as_sign_words();
-        Exact { digits: digits.to_vec(), den: self.den.clone(), negative: sign == Sign::Negative }
+        Exact {
+            digits: Digits::from_slice(digits),
+            den: self.den.clone(),
+            negative: sign == Sign::Negative,
+        }
     }
 
     /// The numerators of `values` over one denominator, and 1 over that denominator.
@@ -60,10 +68,17 @@ impl Exact {
     ) -> (Vec<IBig>, Exact) {
         let one = Denominator::default();
         let mut unit = Exact::one();
-        for value in values.clone() {
-            unit.den = Denominator::align([&unit.den, &value.den, &one], 1, |to| to.common.clone());
+        let mut last = &one;
+        for value in values.clone().filter(|value| !value.is_zero()) {
+            if !std::mem::replace(&mut last, &value.den).is(&value.den) {
+                let parts = [&unit.den, &value.den, &one];
+                unit.den = Denominator::align(parts, 1, |to| to.common.clone());
+            }
         }
         let numerator = |value: &Exact| {
+            if value.is_zero() || value.den.is(&unit.den) {
+                return value.numerator();
+            }
             Denominator::align([&unit.den, &value.den, &one], 1, |to| {
                 value.numerator() * &to.term_by
             })
@@ -104,7 +119,7 @@ impl Exact {
             if negative == *sum_negative {
                 limbs::add_product(digits, long, short);
             } else {
-                let mut term = Vec::new();
+                let mut term = Digits::new();
                 limbs::add_product(&mut term, long, short);
                 *sum_negative ^= limbs::subtract(digits, term);
             }
@@ -119,6 +134,7 @@ impl Exact {
 impl Weight for Exact {
     type Factors = ExactFactors;
 
+    #[inline]
     fn zero() -> Exact {
         Exact::default()
     }
@@ -203,7 +219,7 @@ impl Weight for Exact {
                 reduced = last.without(&part);
             }
             weight.den = reduced.clone();
-            weight.digits = (UBig::from_words(&weight.digits) / part.value()).as_words().to_vec();
+            weight.digits = (UBig::from_words(&weight.digits) / part.value()).as_words().into();
         }
     }
 }

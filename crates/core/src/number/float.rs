@@ -129,15 +129,17 @@ impl Float {
     }
 
     /// Keeps the size between `DOWN` and `UP`, so that no product overflows or underflows.
-    #[inline]
-    fn settled(self) -> Float {
-        if (DOWN..UP).contains(&(self.mid.abs() + self.radius)) { self } else { self.rescaled() }
-    }
-
-    #[cold]
-    fn rescaled(mut self) -> Float {
+    ///
+    /// The rare cases here and in `absorb` take no `Float` as an argument. That would keep every
+    /// result in memory, and make each operation three times as slow.
+    #[inline(always)]
+    fn settled(mut self) -> Float {
         loop {
             let size = self.mid.abs() + self.radius;
+            if (DOWN..UP).contains(&size) {
+                return self;
+            }
+            std::hint::cold_path();
             let (by, step) = match size {
                 0.0 => return Float::default(),
                 ..DOWN => (UP, -1),
@@ -149,10 +151,13 @@ impl Float {
     }
 
     /// Adds a term that need not be settled.
-    #[inline]
+    #[inline(always)]
     fn absorb(&mut self, term: Float) {
         if self.scale != term.scale {
-            return self.absorb_distant(term.settled());
+            let mut sum = *self;
+            sum.absorb_distant(term.mid, term.radius, term.scale);
+            (self.mid, self.radius, self.scale) = (sum.mid, sum.radius, sum.scale);
+            return;
         }
         let mid = self.mid + term.mid;
         // An addition errs by no more than its smaller term, which keeps a long sum of tiny terms tight.
@@ -161,7 +166,9 @@ impl Float {
         *self = Float { mid, radius, scale: self.scale }.settled();
     }
 
-    fn absorb_distant(&mut self, mut term: Float) {
+    #[inline(never)]
+    fn absorb_distant(&mut self, mid: f64, radius: f64, scale: i64) {
+        let mut term = Float { mid, radius, scale }.settled();
         let is_zero = |value: &Float| value.mid == 0.0 && value.radius == 0.0;
         if is_zero(&term) {
             return;
@@ -262,8 +269,14 @@ impl Weight for Float {
         self.times(other).settled()
     }
 
+    #[inline]
     fn negated(&self) -> Float {
         Float { mid: 0.0 - self.mid, ..*self }
+    }
+
+    #[inline]
+    fn sub(&mut self, other: &Float) {
+        self.absorb(other.negated());
     }
 
     fn inverse(&self) -> Option<Float> {

@@ -3,6 +3,10 @@
 use std::cmp::Ordering;
 
 use dashu_int::{DoubleWord, UBig, Word};
+use smallvec::SmallVec;
+
+/// Most numbers are short, and those need no allocation.
+pub type Digits = SmallVec<[Word; 2]>;
 
 /// From this length on, the library's subquadratic product beats the schoolbook's.
 const LONG: usize = 32;
@@ -23,13 +27,13 @@ pub fn add_mul_word(sum: &mut [Word], digits: &[Word], factor: Word) -> Word {
 
 /// `sum += a × b`. None of the three has leading zeros.
 #[inline]
-pub fn add_product(sum: &mut Vec<Word>, a: &[Word], b: &[Word]) {
+pub fn add_product(sum: &mut Digits, a: &[Word], b: &[Word]) {
     let (long, short) = if a.len() >= b.len() { (a, b) } else { (b, a) };
     if short.len() >= LONG {
         let product = UBig::from_words(a) * UBig::from_words(b);
         return add_row(sum, 0, product.as_words(), 1);
     }
-    if sum.is_empty() {
+    if sum.is_empty() && long.len() > 2 {
         sum.reserve(long.len() + short.len() + 1);
     }
     for (offset, &factor) in short.iter().enumerate() {
@@ -38,7 +42,7 @@ pub fn add_product(sum: &mut Vec<Word>, a: &[Word], b: &[Word]) {
 }
 
 #[inline]
-fn add_row(sum: &mut Vec<Word>, offset: usize, digits: &[Word], factor: Word) {
+fn add_row(sum: &mut Digits, offset: usize, digits: &[Word], factor: Word) {
     let end = offset + digits.len();
     if sum.len() < end {
         sum.resize(end, 0);
@@ -58,7 +62,7 @@ fn add_row(sum: &mut Vec<Word>, offset: usize, digits: &[Word], factor: Word) {
 }
 
 /// `digits *= factor`, which is not zero.
-pub fn scale(digits: &mut Vec<Word>, factor: &[Word]) {
+pub fn scale(digits: &mut Digits, factor: &[Word]) {
     let &[factor] = factor else {
         let old = std::mem::take(digits);
         return add_product(digits, &old, factor);
@@ -74,7 +78,7 @@ pub fn scale(digits: &mut Vec<Word>, factor: &[Word]) {
 }
 
 /// Replaces `a` with `|a − b|`, and says whether `b` was the larger.
-pub fn subtract(a: &mut Vec<Word>, mut b: Vec<Word>) -> bool {
+pub fn subtract(a: &mut Digits, mut b: Digits) -> bool {
     let order = a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()));
     let swapped = order == Ordering::Less;
     if swapped {
