@@ -183,7 +183,7 @@ impl<W: Weight> Pusher<'_, W> {
             };
             let via = &self.graph.vias[edge.via as usize];
             let factor_words = via.factor.as_ref().map_or(0, |factor| factor.words() as u64);
-            self.meter.spend(5 + words * (1 + factor_words / 3))?;
+            self.meter.spend(10 + words * (3 + factor_words / 3))?;
             if via.shift == 0 || !matches!(mass, Mass::Moments(_)) {
                 sum.add_via(&mass, via, self.detail);
                 continue;

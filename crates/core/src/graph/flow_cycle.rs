@@ -15,6 +15,8 @@ pub struct Cycle<W: Weight> {
     tallying: Vec<[u32; 3]>,
     /// Chance × change, twice that, and chance × change².
     changes: Vec<[W; 3]>,
+    /// What every inner edge adds to the tally, if they all add the same, as in counting turns.
+    step: Option<i64>,
 }
 
 impl<W: Weight> Cycle<W> {
@@ -29,6 +31,7 @@ impl<W: Weight> Cycle<W> {
         let (mut doors, mut tallying, mut changes) = (Vec::new(), Vec::new(), Vec::new());
         // By via: its chance in the system, and its change if it has one.
         let mut known: HashMap<u32, (u32, Option<u32>)> = HashMap::default();
+        let (mut first_step, mut uniform) = (None, true);
         for (from, &node) in (0..).zip(nodes) {
             for edge in graph.chance_edges(node) {
                 let (chance, change) = *known.entry(edge.via).or_insert_with(|| {
@@ -46,6 +49,10 @@ impl<W: Weight> Cycle<W> {
                     To::End(_) => None,
                 };
                 system.add_shared(from, to, chance);
+                if to.is_some() {
+                    let Via { shift, factor, .. } = &graph.vias[edge.via as usize];
+                    uniform &= factor.is_none() && first_step.get_or_insert(*shift) == shift;
+                }
                 match (to, change) {
                     (Some(to), Some(change)) => tallying.push([from, to, change]),
                     (None, _) if doors.last() != Some(&from) => doors.push(from),
@@ -53,7 +60,8 @@ impl<W: Weight> Cycle<W> {
                 }
             }
         }
-        Ok(Cycle { factored: system.factor(meter)?, doors, tallying, changes })
+        let step = first_step.filter(|&step| uniform && step != 0);
+        Ok(Cycle { factored: system.factor(meter)?, doors, tallying, changes, step })
     }
 
     /// Takes what is `arriving` at each node, and gives the mass of all visits to each door.
@@ -113,15 +121,25 @@ impl<W: Weight> Cycle<W> {
             }
         }
         let [totals, firsts, seconds] = &mut moments;
+        // Where nothing arrives from outside, all visits come by inner edges. If those take the
+        // same step s, they need not be gone through one by one: a visit that comes with tally t
+        // came from t − s, so the step added 2st − s² to its square.
+        let stepped = |node: usize| self.step.is_some() && arriving[node].is_none();
+        let step = W::whole(self.step.unwrap_or(0));
+        let steps = [step.clone(), step.scaled(Odds::new(2, 1)), step.mul(&step).negated()];
         let feed = |right: &mut [W], lower: &[W], which: usize| {
-            for &[from, to, change] in &self.tallying {
-                let (weight, change) =
-                    (&lower[from as usize], &self.changes[change as usize][which]);
-                let words = weight.words() * change.words();
-                meter.spend(if words == 0 { 4 } else { 25 + words as u64 })?;
-                right[to as usize].add_product(weight, change);
-            }
-            Ok::<(), Halt>(())
+            let by_node = (0..right.len()).filter(|&node| stepped(node));
+            let by_edge = self.tallying.iter().filter(|edge| !stepped(edge[1] as usize));
+            let mut terms = by_node.map(|node| (node, node, &steps[which])).chain(by_edge.map(
+                |&[from, to, change]| {
+                    (from as usize, to as usize, &self.changes[change as usize][which])
+                },
+            ));
+            terms.try_for_each(|(from, to, change)| {
+                right[to].add_product(&lower[from], change);
+                let words = lower[from].words() * change.words();
+                meter.spend(if words == 0 { 5 } else { 40 + words as u64 })
+            })
         };
         *totals = self.factored.visits(totals, meter)?;
         feed(firsts, totals, 0)?;

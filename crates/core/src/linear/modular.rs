@@ -76,6 +76,7 @@ impl Arithmetic for Modulo {
         self.add(sum, u128::from(a) * u128::from(b))
     }
 
+    #[inline]
     fn inverse(&self, value: u64) -> Option<u64> {
         let (mut a, mut b, mut a_times, mut b_times) = (self.0, value, 0i64, 1i64);
         while b > 1 {

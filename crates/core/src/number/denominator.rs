@@ -36,7 +36,8 @@ enum Factor {
 /// How to add a fraction over `a × b × small` to one over `sum`.
 pub struct Alignment {
     pub common: Denominator,
-    pub sum_by: UBig,
+    /// Multiplied out only on demand: a sum that is still zero does not need it.
+    sum_by: Product,
     pub term_by: UBig,
     /// Keeps alive the addresses that the table is keyed by.
     _parts: [Denominator; 3],
@@ -80,9 +81,7 @@ impl Denominator {
 
     pub fn value(&self) -> &UBig {
         static ONE: UBig = UBig::ONE;
-        self.0
-            .as_ref()
-            .map_or(&ONE, |product| product.value.get_or_init(|| multiply(&product.factors)))
+        self.0.as_ref().map_or(&ONE, |product| product.value())
     }
 
     /// Each factor with its exponent.
@@ -142,14 +141,29 @@ impl Denominator {
     }
 }
 
+impl Alignment {
+    /// None if it is 1.
+    #[inline]
+    pub fn sum_by(&self) -> Option<&UBig> {
+        (!self.sum_by.factors.is_empty()).then(|| self.sum_by.value())
+    }
+}
+
+impl Product {
+    fn value(&self) -> &UBig {
+        self.value.get_or_init(|| multiply(&self.factors))
+    }
+}
+
 impl Memory {
     #[cold]
     fn work_out(&mut self, parts: [&Denominator; 3], small: u64) -> Alignment {
         let [sum, a, b] = parts.map(Denominator::factors);
         let term = combine(a, &combine(b, &factorise(small), |a, b| a + b), |a, b| a + b);
-        let sum_by = multiply(&combine(&term, sum, u64::saturating_sub));
+        let sum_by =
+            Product { factors: combine(&term, sum, u64::saturating_sub), value: OnceLock::new() };
         let term_by = multiply(&combine(sum, &term, u64::saturating_sub));
-        let common = if sum_by.is_one() {
+        let common = if sum_by.factors.is_empty() {
             parts[0].clone()
         } else {
             self.share(combine(sum, &term, u64::max))
@@ -245,8 +259,16 @@ fn combine(
 }
 
 fn multiply(factors: &[(Factor, u64)]) -> UBig {
+    let times = |product: u64, (factor, exponent): &(Factor, u64)| match factor {
+        Factor::Small(value) => {
+            product.checked_mul(value.checked_pow(u32::try_from(*exponent).ok()?)?)
+        }
+        Factor::Large(_) => None,
+    };
+    if let Some(small) = factors.iter().try_fold(1, times) {
+        return small.into();
+    }
     match factors {
-        [] => UBig::ONE,
         [(factor, exponent)] => factor.value().pow(*exponent as usize),
         _ => {
             let (left, right) = factors.split_at(factors.len() / 2);

@@ -104,8 +104,10 @@ impl Exact {
         }
         let Exact { digits, den, negative: sum_negative } = self;
         let common = Denominator::align([den, &a.den, b_den], small, |to| {
-            if !to.sum_by.is_one() && !digits.is_empty() {
-                limbs::scale(digits, to.sum_by.as_words());
+            if !digits.is_empty()
+                && let Some(sum_by) = to.sum_by()
+            {
+                limbs::scale(digits, sum_by.as_words());
             }
             let (mut long, mut short) = (&a.digits[..], b);
             if long.len() < short.len() {

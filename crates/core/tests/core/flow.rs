@@ -90,6 +90,17 @@ fn random_graphs_agree_with_equations_solved_backwards() {
     }
 }
 
+#[test]
+fn counting_turns_agrees_with_equations_solved_backwards() {
+    for seed in 0..200 {
+        let mut nodes = random_graph(&mut Random::new(seed), |_, _, _| 0);
+        for arrow in nodes.iter_mut().flatten() {
+            (arrow.shift, arrow.factor) = ([1, -3][seed as usize % 2], Vec::new());
+        }
+        assert!(check::<Exact>(&nodes, Detail::Moments) && check::<Float>(&nodes, Detail::Moments));
+    }
+}
+
 fn over_both_ends<W: Weight>(mut found: Flow<W>) -> [W; 3] {
     let mut mass = std::mem::take(&mut found.ends[WIN.index()]);
     mass.add(&found.ends[LOSS.index()], Detail::Moments);
