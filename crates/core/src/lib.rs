@@ -10,7 +10,9 @@ mod mass;
 mod meter;
 pub mod number;
 pub mod pool;
+mod random;
 mod ratio;
+pub mod sweep;
 mod value;
 
 pub use control::{Control, Limit, Progress, Stop};
@@ -19,5 +21,6 @@ pub use game::{End, Game, Move, Moves, Player, Stage, Target, Via};
 pub use mass::{Detail, Mass};
 pub use meter::{Halt, Meter};
 pub use number::{Exact, Float, Odds, Residue, Weight};
+pub use random::Random;
 pub use ratio::Ratio;
 pub use value::Value;

@@ -20,6 +20,11 @@ impl Ratio {
         Ratio { num, den: 1 }
     }
 
+    /// For the parts of another ratio.
+    pub const fn from_lowest_terms(num: i64, den: i64) -> Ratio {
+        Ratio { num, den }
+    }
+
     /// `num / den`, unless `den` is 0 or the lowest terms pass 64 bits.
     pub fn new(num: i128, den: i128) -> Option<Ratio> {
         if den == 0 {

@@ -1,15 +1,23 @@
 //! The model language: text to syntax, to a checked tree, to a game for the solvers.
 
 mod diagnostic;
+mod ir;
 mod kinds;
+mod lower;
+mod passes;
+mod runtime;
 mod setting;
 pub mod solution;
+mod solve;
 mod syntax;
 pub mod tree;
+mod vm;
+mod walk;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use kinds::BUILTINS;
 pub use setting::sweep_values;
+pub use solve::solve;
 pub use syntax::KEYWORDS;
 
 /// A model in which no mistake was found.

@@ -2,6 +2,7 @@
 
 use oddsmith_core::{Figure, Limit, Value};
 
+pub use crate::solve::output_of_counts;
 use crate::tree::{Goal, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -54,6 +54,11 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
         node
     }
 
+    /// The graph and its states, without the tables that exploring needs.
+    pub fn into_parts(self) -> (Graph<W>, Vec<S>) {
+        (self.graph, self.states)
+    }
+
     #[inline]
     pub fn find(&self, state: &S) -> Option<u32> {
         let hash = FixedState::default().hash_one(state);

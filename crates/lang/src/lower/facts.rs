@@ -1,0 +1,150 @@
+//! What lowering needs to know about a tree before it gets there.
+
+use crate::tree::{Builtin, Change, Expr, Node, Program, VarId};
+
+pub struct Facts<'a> {
+    program: &'a Program,
+    /// How many places store to each variable, its declaration included.
+    stores: Vec<u32>,
+    /// Each function's size with the functions it calls written out; huge if it recurses through another.
+    pub sizes: Vec<usize>,
+}
+
+/// A function larger than this is solved on its own instead of being written out.
+pub const MOST_INLINED: usize = 2_000;
+
+impl<'a> Facts<'a> {
+    pub fn of(program: &'a Program) -> Facts<'a> {
+        let mut stores = vec![0; program.variables.len()];
+        let globals = program.globals.iter().map(|global| &global.value);
+        let bodies = program
+            .functions
+            .iter()
+            .map(|function| &function.body)
+            .chain(globals)
+            .chain([&program.body]);
+        let places = bodies.flat_map(Expr::all).flat_map(Expr::places).map(|place| place.var);
+        for var in places
+            .chain(program.functions.iter().flat_map(|function| function.params.iter().copied()))
+        {
+            stores[var.0] += 1;
+        }
+        Facts { program, stores, sizes: sizes(program) }
+    }
+
+    pub fn stores(&self, var: VarId) -> usize {
+        self.stores[var.0] as usize
+    }
+
+    pub fn is_mutable(&self, var: VarId) -> bool {
+        self.stores[var.0] > 1
+    }
+
+    /// Whether evaluating it can change a variable that already has a value.
+    pub fn changes(&self, expr: &Expr) -> bool {
+        expr.all().flat_map(Expr::places).any(|place| self.is_mutable(place.var))
+    }
+
+    pub fn reads_mutable(&self, expr: &Expr) -> bool {
+        expr.contains(|node| matches!(node, Node::Var(var) if self.is_mutable(*var)))
+    }
+
+    /// Whether it only computes a value, though it may fault.
+    pub fn is_pure(&self, expr: &Expr) -> bool {
+        !self.changes(expr)
+            && !jumps(expr)
+            && !self.reaches(expr, |node| forks(node) || matches!(node, Node::Observe(_)))
+    }
+
+    /// Whether it is arithmetic on numbers, params and consts.
+    pub fn is_fixed(&self, expr: &Expr) -> bool {
+        use Builtin::{Add, Div, FloorDiv, Max, Min, Mul, Neg, Sub};
+        !expr.contains(|node| {
+            !matches!(
+                node,
+                Node::Number(_)
+                    | Node::Global(_)
+                    | Node::Apply(Add | Sub | Mul | Div | FloorDiv | Neg | Min | Max, _)
+            )
+        })
+    }
+
+    pub fn chooses(&self, expr: &Expr) -> bool {
+        self.reaches(expr, |node| matches!(node, Node::Apply(Builtin::Choose | Builtin::Oppose, _)))
+    }
+
+    /// Whether it may have no end of values.
+    pub fn is_open(&self, expr: &Expr) -> bool {
+        self.reaches(expr, |node| match node {
+            Node::Dice(dice) => dice.explodes,
+            Node::Call(function, _) => self.program.functions[*function].recursive,
+            node => matches!(node, Node::Loop(_)),
+        })
+    }
+
+    /// Whether such a node is in the expression or in a function that it calls.
+    fn reaches(&self, expr: &Expr, test: impl Fn(&Node) -> bool) -> bool {
+        let mut seen = vec![false; self.program.functions.len()];
+        let mut bodies = vec![expr];
+        while let Some(body) = bodies.pop() {
+            for part in body.all() {
+                if test(&part.node) {
+                    return true;
+                }
+                if let Node::Call(function, _) = part.node
+                    && !std::mem::replace(&mut seen[function], true)
+                {
+                    bodies.push(&self.program.functions[function].body);
+                }
+            }
+        }
+        false
+    }
+}
+
+pub fn jumps(expr: &Expr) -> bool {
+    expr.contains(|node| {
+        matches!(node, Node::Break | Node::Continue | Node::Return(_) | Node::Output(_))
+    })
+}
+
+/// How often the expression reads or stores a variable.
+pub fn mentions(expr: &Expr, var: VarId) -> usize {
+    let reads =
+        |expr: &Expr| matches!(expr.node, Node::Var(read) | Node::NoArm(read) if read == var);
+    let stores = |expr: &Expr| expr.places().iter().filter(|place| place.var == var).count();
+    expr.all().map(|expr| usize::from(reads(expr)) + stores(expr)).sum()
+}
+
+fn forks(node: &Node) -> bool {
+    use Builtin::{Chance, Choose, Die, Oppose, Pick, PickWeighted, Shuffle};
+    matches!(
+        node,
+        Node::Dice(_)
+            | Node::Roll(..)
+            | Node::Change(Change::Draw | Change::DrawMany, ..)
+            | Node::Apply(Die | Chance | Pick | PickWeighted | Shuffle | Choose | Oppose, _)
+    )
+}
+
+fn sizes(program: &Program) -> Vec<usize> {
+    let calls = |function: usize| {
+        program.functions[function].body.all().filter_map(move |expr| match expr.node {
+            Node::Call(callee, _) if callee != function => Some(callee),
+            _ => None,
+        })
+    };
+    let mut sizes = vec![0; program.functions.len()];
+    let order = oddsmith_core::graph::components(sizes.len(), |function| {
+        calls(function as usize).map(|callee| callee as u32)
+    });
+    for component in order.iter() {
+        for function in component.iter().map(|&function| function as usize) {
+            let inlined =
+                calls(function).map(|callee| sizes[callee]).filter(|&size| size <= MOST_INLINED);
+            let size = program.functions[function].body.all().count() + inlined.sum::<usize>();
+            sizes[function] = if component.len() > 1 { usize::MAX } else { size };
+        }
+    }
+    sizes
+}

@@ -1,0 +1,303 @@
+//! Shuffled lists, dealt item by item as they are read.
+
+use super::Lowering;
+use super::builder::Exits;
+use super::control::Body;
+use super::expr::item_kind;
+use super::facts::mentions;
+use super::place::{simple_assignment, simple_variable};
+use crate::ir::{Arg, LoopKind, Op, Reg};
+use crate::runtime::{Cmp, Func, Need};
+use crate::tree::{Builtin, Change, Expr, Kind, Node, Pattern, VarId};
+
+/// A shuffled list of which only what has been read is decided.
+#[derive(Clone)]
+pub struct Pile {
+    /// The bag of items that have no place yet.
+    undealt: Reg,
+    item: Kind,
+    /// For a pile that is read by position; one that is only popped or gone through needs none.
+    places: Option<Places>,
+}
+
+#[derive(Clone, Copy)]
+struct Places {
+    items: Reg,
+    /// Whether each position has been dealt.
+    dealt: Reg,
+    /// If every read is at a loop's counter plus a constant: the counter, and the least constant.
+    /// What lies behind that is never read again.
+    window: Option<(VarId, i64)>,
+}
+
+/// How the statements after a shuffle use it.
+#[derive(Default)]
+struct Reads<'a> {
+    sizes: usize,
+    pops: usize,
+    indexes: Vec<&'a Expr>,
+    slices: usize,
+}
+
+impl<'a> Lowering<'a> {
+    /// A whole shuffled list.
+    pub(super) fn shuffled(&mut self, items: &'a Expr, kind: &Kind) -> Arg {
+        let (pile, empty) = (self.pile_of(items), self.empty(false));
+        self.stretch(|this| {
+            let list = this.hidden(empty, kind);
+            this.deal_all(&pile, &mut |this, item, _| {
+                this.update(list, Func::Push, &[Arg::Reg(list), item, Arg::Const(1)])
+            });
+            Arg::Reg(list)
+        })
+    }
+
+    /// Lowers `let pile = shuffle(…)` if `later` never needs the whole list.
+    pub(super) fn let_pile(&mut self, statement: &'a Expr, later: &'a [Expr]) -> bool {
+        let Some((var, value @ Expr { node: Node::Apply(Builtin::Shuffle, items), .. })) =
+            simple_assignment(statement)
+        else {
+            return false;
+        };
+        let all: usize = later.iter().map(|part| mentions(part, var)).sum();
+        let reads = reads(var, later);
+        let loops_over =
+            |part: &Expr| matches!(&part.node, Node::For(_, items, _) if is_var(items, var));
+        let in_order = self.facts.stores(var) == 1 + reads.pops
+            && (all == reads.sizes + reads.pops || all == 1 && later.iter().any(loops_over));
+        let by_position =
+            !self.facts.is_mutable(var) && all == reads.sizes + reads.indexes.len() + reads.slices;
+        if !in_order && !by_position {
+            return false;
+        }
+        let outer = std::mem::replace(&mut self.span, value.span);
+        let mut pile = self.pile_of(&items[0]);
+        if !in_order {
+            let (size, empty) = (self.size_of(pile.undealt), self.empty(false));
+            let blank = self.compute(Func::Push, &[empty, Arg::Const(0), size], &value.kind);
+            let (items, dealt) = (self.hidden(blank, &value.kind), self.hidden(blank, &value.kind));
+            pile.places =
+                Some(Places { items, dealt, window: self.read_window(var, &reads, later) });
+        }
+        self.unit.scope.piles.insert(var, pile);
+        self.span = outer;
+        true
+    }
+
+    /// The value of an expression that reads a pile, if it is one.
+    pub(super) fn read_of_pile(&mut self, expr: &'a Expr) -> Option<Arg> {
+        let var = match &expr.node {
+            Node::Change(Change::Pop, place, _) => place.var,
+            Node::Apply(Builtin::Size | Builtin::Index | Builtin::Slice, args)
+                if let Node::Var(var) = args[0].node =>
+            {
+                var
+            }
+            _ => return None,
+        };
+        let pile = self.unit.scope.piles.get(&var)?.clone();
+        Some(match (&expr.node, pile.places) {
+            (Node::Apply(Builtin::Index, args), Some(places)) => {
+                let index = self.value(&args[1]);
+                self.reveal(&pile, places, index)
+            }
+            (Node::Apply(Builtin::Slice, args), Some(places)) => {
+                let (ends, empty) = (self.values(&args[1..]), self.empty(false));
+                ends.iter().for_each(|&end| self.require(Need::RangeEnd, end));
+                let list = self.copy_of(empty, &expr.kind);
+                self.count_up(ends[0], ends[1], &mut |this, index, _| {
+                    let item = this.reveal(&pile, places, index);
+                    this.update(list, Func::Push, &[Arg::Reg(list), item, Arg::Const(1)]);
+                });
+                Arg::Reg(list)
+            }
+            (Node::Apply(..), places) => {
+                self.size_of(places.map_or(pile.undealt, |places| places.dealt))
+            }
+            _ => {
+                let size = self.size_of(pile.undealt);
+                self.require(Need::Item, size);
+                self.deal(&pile)
+            }
+        })
+    }
+
+    /// Goes through a shuffle, dealing each item as its turn comes.
+    pub(super) fn each_of_pile(
+        &mut self,
+        pattern: &'a Pattern,
+        items: &'a Expr,
+        body: Body<'_, 'a>,
+    ) -> bool {
+        let pile = match &items.node {
+            Node::Apply(Builtin::Shuffle, items) => self.pile_of(&items[0]),
+            Node::Var(var) if let Some(pile) = self.unit.scope.piles.get(var) => pile.clone(),
+            _ => return false,
+        };
+        self.deal_all(&pile, &mut |this, item, exits| {
+            this.store(pattern, item);
+            body(this, exits);
+        });
+        true
+    }
+
+    /// Ends a turn of a counting loop, blanking the positions of piles that it has left behind.
+    pub(super) fn forget_behind(&mut self, pattern: &Pattern, counter: Arg, exits: Exits) {
+        self.place(exits.next_turn);
+        let mut piles: Vec<Places> =
+            self.unit.scope.piles.values().filter_map(|pile| pile.places).collect();
+        piles.sort_by_key(|places| places.items);
+        for places in piles {
+            let Some((_, offset)) =
+                places.window.filter(|window| Some(window.0) == simple_variable(pattern))
+            else {
+                continue;
+            };
+            let (index, size) =
+                (self.number(Func::Add, counter, Arg::Const(offset)), self.size_of(places.dealt));
+            let outside = self.label();
+            self.branch(index, Cmp::Lt, Arg::Const(0), outside);
+            self.branch(index, Cmp::Ge, size, outside);
+            for list in [places.items, places.dealt] {
+                self.update(list, Func::SetIndex, &[Arg::Reg(list), index, Arg::Const(0)]);
+            }
+            self.place(outside);
+        }
+    }
+
+    fn pile_of(&mut self, items: &'a Expr) -> Pile {
+        let item = item_kind(&items.kind).clone();
+        let (kind, items) = (Kind::Bag(Box::new(item.clone())), self.value(items));
+        let bag = self.compute(Func::ToBag, &[items, Arg::Const(1)], &kind);
+        Pile { undealt: self.hidden(bag, &kind), item, places: None }
+    }
+
+    /// A register for something that players must not be taken to know.
+    fn hidden(&mut self, first: Arg, kind: &Kind) -> Reg {
+        let reg = self.copy_of(first, kind);
+        self.unit.unit.regs[reg as usize].shuffled = Some(self.span);
+        reg
+    }
+
+    fn size_of(&mut self, items: Reg) -> Arg {
+        self.compute(Func::Size, &[Arg::Reg(items)], &Kind::Number)
+    }
+
+    fn deal(&mut self, pile: &Pile) -> Arg {
+        let item = self.register(&pile.item);
+        self.emit(Op::Draw, &[item, pile.undealt], &[Arg::Reg(pile.undealt)]);
+        Arg::Reg(item)
+    }
+
+    fn deal_all(&mut self, pile: &Pile, each: &mut dyn FnMut(&mut Self, Arg, Exits)) {
+        self.repeat(LoopKind::Counted, |this, exits| {
+            let size = this.size_of(pile.undealt);
+            this.branch(size, Cmp::Eq, Arg::Const(0), exits.out);
+            let item = this.deal(pile);
+            each(this, item, exits);
+            this.place(exits.next_turn);
+        });
+    }
+
+    fn reveal(&mut self, pile: &Pile, places: Places, index: Arg) -> Arg {
+        let (known, dealt) =
+            (self.label(), self.apply(Func::Index, &[Arg::Reg(places.dealt), index], &Kind::Bool));
+        self.branch(dealt, Cmp::Ne, Arg::Const(0), known);
+        let item = self.deal(pile);
+        for (list, value) in [(places.items, item), (places.dealt, Arg::Const(1))] {
+            self.update(list, Func::SetIndex, &[Arg::Reg(list), index, value]);
+        }
+        self.place(known);
+        self.compute(Func::Index, &[Arg::Reg(places.items), index], &pile.item)
+    }
+
+    /// The counter of the one loop, run once, that all reads of the pile are in and move with.
+    fn read_window(
+        &self,
+        var: VarId,
+        reads: &Reads<'a>,
+        later: &'a [Expr],
+    ) -> Option<(VarId, i64)> {
+        let offsets: Vec<(VarId, i64)> =
+            reads.indexes.iter().map(|index| offset(index)).collect::<Option<_>>()?;
+        let (counter, least) = offsets.iter().copied().min()?;
+        let mut stack: Vec<&Expr> = later.iter().collect();
+        while let Some(expr) = stack.pop() {
+            let first = match &expr.node {
+                Node::For(pattern, items, _) => Some((pattern, &**items)),
+                Node::Comprehension(_, clauses)
+                    if let Some(crate::tree::Clause::For(pattern, items)) = clauses.first() =>
+                {
+                    Some((pattern, items))
+                }
+                Node::Loop(_) => continue,
+                _ => None,
+            };
+            match first {
+                Some((pattern, items)) if simple_variable(pattern) == Some(counter) => {
+                    let moves = matches!(items.node, Node::Apply(Builtin::Range, _))
+                        && !self.facts.is_mutable(counter);
+                    let alone =
+                        reads.slices == 0 && offsets.iter().all(|offset| offset.0 == counter);
+                    return (moves && alone && mentions(expr, var) >= offsets.len())
+                        .then_some((counter, least));
+                }
+                Some(_) => {}
+                None => stack.extend(expr.children()),
+            }
+        }
+        None
+    }
+}
+
+/// Reads inside the die of a `roll` are not counted, which rules out dealing lazily.
+fn reads<'a>(var: VarId, later: &'a [Expr]) -> Reads<'a> {
+    let mut reads = Reads::default();
+    let mut stack: Vec<&Expr> = later.iter().collect();
+    while let Some(expr) = stack.pop() {
+        match &expr.node {
+            Node::Roll(count, _) => {
+                stack.push(count);
+                continue;
+            }
+            // Its item may be evaluated once for many equal dice, or inside a die.
+            Node::Comprehension(_, clauses)
+                if clauses.iter().any(|clause| matches!(clause, crate::tree::Clause::For(_, items) if items.contains(is_pool))) =>
+            {
+                continue;
+            }
+            Node::Apply(Builtin::Size, args) if is_var(&args[0], var) => reads.sizes += 1,
+            Node::Apply(Builtin::Index, args) if is_var(&args[0], var) => reads.indexes.push(&args[1]),
+            Node::Apply(Builtin::Slice, args) if is_var(&args[0], var) => reads.slices += 1,
+            Node::Change(Change::Pop, place, _) if place.var == var && place.path.is_empty() => reads.pops += 1,
+            _ => {}
+        }
+        stack.extend(expr.children());
+    }
+    reads
+}
+
+fn is_pool(node: &Node) -> bool {
+    matches!(node, Node::Roll(..) | Node::Change(Change::DrawMany, ..))
+}
+
+fn is_var(expr: &Expr, var: VarId) -> bool {
+    matches!(expr.node, Node::Var(other) if other == var)
+}
+
+/// `i`, `i + 2` or `i - 1`.
+fn offset(index: &Expr) -> Option<(VarId, i64)> {
+    match &index.node {
+        Node::Var(var) => Some((*var, 0)),
+        Node::Apply(builtin @ (Builtin::Add | Builtin::Sub), sides) => {
+            match (&sides[0].node, &sides[1].node) {
+                (Node::Var(var), Node::Number(by)) => {
+                    let by = i64::from(i32::try_from(by.as_whole()?).ok()?);
+                    Some((*var, if *builtin == Builtin::Add { by } else { -by }))
+                }
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
