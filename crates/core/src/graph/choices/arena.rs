@@ -217,6 +217,10 @@ impl<'a> Arena<'a> {
                 break;
             }
             stays.iter_mut().zip(lost.hit).for_each(|(stays, hit)| *stays &= !hit);
+            if !stays.contains(&true) {
+                group.fill(NONE);
+                break;
+            }
             let parts = components(self.node_count(), |node| {
                 let options = self.options_of(node as usize).filter(|&option| stays[option]);
                 options.flat_map(|option| self.links_of(option)).map(|link| link.to)

@@ -7,7 +7,7 @@ use super::cycle::Cycle;
 use super::goal::Goal;
 use super::{Choosing, successors};
 use crate::graph::components::components_from;
-use crate::graph::{Graph, To};
+use crate::graph::{Edge, Graph, To};
 use crate::{End, Halt, Meter};
 
 pub struct Solution<W> {
@@ -40,29 +40,35 @@ impl<W: Choosing> Solution<W> {
         let first = |node| graph.options(node).find(|&option| allowed[option as usize]);
         let nodes = 0..graph.node_count() as u32;
         let picks = nodes.map(|node| first(node).unwrap_or(graph.options(node).start)).collect();
+        let mut edges = (0..graph.option_count() as u32).flat_map(|option| graph.edges(option));
+        let endless = edges.any(|edge| edge.to() == To::End(End::ENDLESS));
         if W::ROUNDS {
-            let mut solution = Solution::unsolved(goal, allowed, picks);
+            let mut solution = Solution::unsolved(goal, allowed, picks, endless);
             solution.extend(graph, roots, meter)?;
             return Ok(solution);
         }
-        let mut rough = Solution::unsolved(goal.rough(), allowed, picks);
+        let mut rough = Solution::unsolved(goal.rough(), allowed, picks, endless);
         match rough.extend(graph, roots, meter) {
             Err(Halt::NotInvertible) => rough.may_be_endless = true,
             result => result?,
         }
-        let mut solution = Solution::unsolved(goal, rough.kept, rough.picks);
-        solution.may_be_endless = rough.may_be_endless;
+        let mut solution = Solution::unsolved(goal, rough.kept, rough.picks, rough.may_be_endless);
         let ties = roots.iter().filter(|&&node| solution.kept_of(graph, node).nth(1).is_some());
         let roots: Vec<u32> = wanted.iter().chain(ties).copied().collect();
         solution.extend(graph, &roots, meter)?;
         Ok(solution)
     }
 
-    fn unsolved(goal: Goal<W>, kept: Vec<bool>, picks: Vec<u32>) -> Solution<W> {
+    fn unsolved(
+        goal: Goal<W>,
+        kept: Vec<bool>,
+        picks: Vec<u32>,
+        may_be_endless: bool,
+    ) -> Solution<W> {
         let count = picks.len();
         let (values, solved, places) =
             (vec![W::zero(); count], vec![false; count], vec![NONE; count]);
-        Solution { goal, values, kept, picks, may_be_endless: false, solved, places, words: 0 }
+        Solution { goal, values, kept, picks, may_be_endless, solved, places, words: 0 }
     }
 
     /// Solves every node that the kept options can lead to from `roots`.
@@ -78,7 +84,7 @@ impl<W: Choosing> Solution<W> {
             return Ok(());
         }
         let components = components_from(graph.node_count(), roots.into_iter(), |node| {
-            self.kept_of(graph, node).flat_map(|option| successors(graph, option)).filter(is_new)
+            self.unsolved_successors(graph, node)
         });
         let mut worths = Vec::new();
         for nodes in components.iter() {
@@ -123,6 +129,20 @@ impl<W: Choosing> Solution<W> {
         sum
     }
 
+    /// Written out, since the search keeps one for each node on its path and `flat_map` is bulky.
+    fn unsolved_successors<G>(&self, graph: &Graph<G>, node: u32) -> impl Iterator<Item = u32> {
+        let (mut options, mut edges) = (graph.options(node), [].iter());
+        std::iter::from_fn(move || {
+            loop {
+                match edges.next().map(|edge: &Edge| edge.to()) {
+                    Some(To::Node(to)) if !self.solved[to as usize] => return Some(to),
+                    Some(_) => {}
+                    None => edges = graph.edges(options.find(|&o| self.kept[o as usize])?).iter(),
+                }
+            }
+        })
+    }
+
     fn loops_at<G>(&self, graph: &Graph<G>, node: u32) -> bool {
         self.kept_of(graph, node).any(|option| successors(graph, option).any(|to| to == node))
     }
@@ -149,7 +169,6 @@ impl<W: Choosing> Solution<W> {
             }
         }
         (self.picks[node as usize], self.values[node as usize]) = (pick, value);
-        self.note_endless(graph, node);
     }
 
     fn solve_cycle<G>(
@@ -186,13 +205,7 @@ impl<W: Choosing> Solution<W> {
         for ((&node, value), pick) in nodes.iter().zip(values).zip(picks) {
             self.values[node as usize] = value;
             self.picks[node as usize] = arena.options[pick as usize].id;
-            self.note_endless(graph, node);
         }
         Ok(())
-    }
-
-    fn note_endless<G>(&mut self, graph: &Graph<G>, node: u32) {
-        let endless = |option| graph.edges(option).iter().any(|e| e.to() == To::End(End::ENDLESS));
-        self.may_be_endless = self.may_be_endless || self.kept_of(graph, node).any(endless);
     }
 }

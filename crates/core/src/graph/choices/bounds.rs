@@ -4,12 +4,10 @@ use std::cell::Cell;
 use std::cmp::Ordering::{self, Greater, Less};
 
 use super::Choosing;
-use super::arena::{Link, NONE};
+use super::arena::NONE;
 use super::cycle::Cycle;
 use crate::{Float, Halt, Weight};
 
-/// Sweeps of value iteration spent on a first guess, at most.
-const MOST_SWEEPS: usize = 50;
 /// A bound this near, relative to the value, is not worth improving.
 const NEAR: f64 = 1e-11;
 
@@ -48,43 +46,6 @@ impl Cycle<'_, Float> {
     fn is_proved(&self, picks: &[u32], values: &[Float]) -> bool {
         let picked = |option: usize| picks[self.arena.node_of(option)] as usize == option;
         (0..self.bases.len()).all(|option| picked(option) || self.is_worse(option, values))
-    }
-
-    /// Value iteration on plain doubles, until the picks stop changing. Nothing rests on it.
-    fn guess(&self, picks: &mut [u32]) -> Result<(), Halt> {
-        let arena = self.arena;
-        let bases: Vec<f64> = self.bases.iter().map(|base| base.over_power(0)).collect();
-        let chance = |via: u32| self.steps[via as usize].chance.over_power(0);
-        let chances: Vec<f64> = arena.links.iter().map(|link| chance(link.via)).collect();
-        let mut values = vec![0.0; picks.len()];
-        let mut quiet_sweeps = 0;
-        for _ in 0..MOST_SWEEPS {
-            arena.spend(2)?;
-            quiet_sweeps += 1;
-            let mut chances = chances.iter();
-            for node in 0..picks.len() {
-                let sign = if arena.aims[node] == Less { -1.0 } else { 1.0 };
-                let mut best = (picks[node], f64::NEG_INFINITY);
-                for option in arena.options_of(node) {
-                    let links = arena.links_of(option).iter().zip(&mut chances);
-                    let add = |sum, (link, chance): (&Link, &f64)| {
-                        sum + chance * values[link.to as usize]
-                    };
-                    let worth = sign * links.fold(bases[option], add);
-                    if worth > best.1 {
-                        best = (option as u32, worth);
-                    }
-                }
-                if picks[node] != best.0 {
-                    quiet_sweeps = 0;
-                }
-                (picks[node], values[node]) = (best.0, sign * best.1);
-            }
-            if quiet_sweeps == 3 {
-                break;
-            }
-        }
-        Ok(())
     }
 
     /// By node, a bound on how much better than `values` the player with this `aim` can do while

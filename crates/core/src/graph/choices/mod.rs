@@ -6,6 +6,7 @@ mod bounds;
 mod choosing;
 mod cycle;
 mod goal;
+mod guess;
 mod improve;
 mod infinite;
 #[cfg(test)]
