@@ -2,8 +2,8 @@
 
 use super::dense::{Row, Sparse};
 use super::{
-    Die, allow, binomials, binomials_down, common_step, pause, plan, power, powers, product_work,
-    sum, sums_are_dense, times,
+    Die, allow, binomials, binomials_down, common_step, pause, plan, power, product_work, sum,
+    sums_are_dense, times, times_powers,
 };
 use crate::{Detail, Halt, Mass, Meter, Odds, Weight};
 
@@ -99,6 +99,8 @@ impl<W: Weight> Sweep<W> {
         let of_placed: Vec<Vec<W>> = (0..kept).map(|c| binomials(before + c as u64, c)).collect();
 
         let mut earlier = W::zero();
+        // For the weight at hand, the ways for k of the first `before + c` dice to show its face.
+        let (mut weight, mut showing) = (None, Vec::new());
         for ((face, later), &place) in die.weights.iter().zip(die.later()).zip(&self.places) {
             pause(meter)?;
             let closing = mostly_this_face(face, &later, *after, early + kept)?;
@@ -117,12 +119,14 @@ impl<W: Weight> Sweep<W> {
             }
 
             let opening = mostly_this_face(face, &earlier, *before, kept - 1)?;
-            let powers = powers(face, kept);
+            if showing.is_empty() || face.figure() != weight {
+                (weight, showing) = (face.figure(), times_powers(&of_placed, face));
+            }
             for c in (1..kept).rev() {
                 let (fewer, row) = rows.split_at_mut(c);
                 for (k, source) in fewer[1..].iter().rev().enumerate().map(|(k, row)| (k + 1, row))
                 {
-                    row[0].add_row(source, k as u64 * place, &of_placed[c][k].mul(&powers[k]));
+                    row[0].add_row(source, k as u64 * place, &showing[c][k]);
                 }
                 row[0].add_term(c as u64 * place, &opening[c]);
             }

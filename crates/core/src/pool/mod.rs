@@ -95,6 +95,12 @@ fn powers<W: Weight>(base: &W, highest: usize) -> Vec<W> {
     std::iter::successors(Some(W::one()), |power| Some(power.mul(base))).take(highest + 1).collect()
 }
 
+/// Multiplies entry k of each row of a triangle by `base^k`.
+fn times_powers<W: Weight>(triangle: &[Vec<W>], base: &W) -> Vec<Vec<W>> {
+    let powers = powers(base, triangle.len());
+    triangle.iter().map(|row| row.iter().zip(&powers).map(|(a, b)| a.mul(b)).collect()).collect()
+}
+
 /// 1 and its running products with some fractions, each product being a whole number.
 fn whole_products<W: Weight>(fractions: impl Iterator<Item = Odds>) -> Vec<W> {
     let mut products = vec![W::one()];

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use dashu_int::UBig;
 
 use super::{
-    Die, allow, binomials, chances_of_steps, kept_sum, pause, plan, powers, product_work,
-    shared_weight,
+    Die, allow, binomials, chances_of_steps, kept_sum, pause, plan, product_work, shared_weight,
+    times_powers,
 };
 use crate::{Halt, Meter, Weight};
 
@@ -89,9 +89,7 @@ fn swept<W: Weight>(
     none[0] = Some(W::one());
     let mut states = BTreeMap::from([((0, 0), none)]);
     for (index, face) in die.weights.iter().enumerate() {
-        let powers = powers(face, count);
-        let times_powers = |row: &Vec<W>| row.iter().zip(&powers).map(|(a, b)| a.mul(b)).collect();
-        let factors: Vec<Vec<W>> = of_placed.iter().map(times_powers).collect();
+        let factors = times_powers(&of_placed, face);
         let goes_on = runs.get(index + 1).is_some_and(|&run| run > 1);
         let mut next = BTreeMap::new();
         for ((longest, open), ways) in states {

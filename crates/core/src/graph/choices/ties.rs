@@ -28,6 +28,7 @@ pub fn broken<W: Choosing>(
         return Ok(solution.picks.clone());
     }
     let arena = Arena::whole(graph, &solution.goal, &solution.kept, meter)?;
+    let safe = safe_picks(&arena, solution)?;
     let mut allowed = solution.kept.clone();
     loop {
         let ending = Solution::new(graph, Goal::ending(graph), allowed.clone(), &tied, &[], meter)?;
@@ -47,7 +48,7 @@ pub fn broken<W: Choosing>(
         let mut banned = false;
         for option in exploitable(&arena, &picks, &solution.values)? {
             let (id, node) = (arena.options[option].id, arena.node_of(option));
-            if id != solution.picks[node] {
+            if id != safe[node] {
                 (allowed[id as usize], banned) = (false, true);
             }
         }
@@ -56,6 +57,22 @@ pub fn broken<W: Choosing>(
             return Ok(picks.iter().zip(&solution.picks).map(id).collect());
         }
     }
+}
+
+/// Best strategies in which whoever is winning presses on, the same in either arithmetic.
+fn safe_picks<W: Choosing>(arena: &Arena, solution: &Solution<W>) -> Result<Vec<u32>, Halt> {
+    let mut picks = solution.picks.clone();
+    for aim in [Greater, Less].into_iter().filter(|aim| arena.aims.contains(aim)) {
+        let wins = |node: usize| solution.values[node].sign() == Some(aim);
+        let over = |option: usize| arena.options[option].leaves || !wins(arena.node_of(option));
+        let pressing = arena.attract(&arena.mask(|_| true), over, |who| who == aim)?;
+        for node in (0..picks.len()).filter(|&node| arena.aims[node] == aim && wins(node)) {
+            if let Some(option) = arena.options.get(pressing.by[node] as usize) {
+                picks[node] = option.id;
+            }
+        }
+    }
+    Ok(picks)
 }
 
 /// Gives each node that has no pick, and can get to a `sought` option, the first `open` option

@@ -3,9 +3,9 @@
 use dashu_int::{IBig, UBig, Word};
 
 use super::{Dense, Row, place, span};
-use crate::Exact;
 use crate::number::limbs::add_mul_word;
 use crate::pool::product_work;
+use crate::{Exact, Weight};
 
 /// No entry overflows into the next, so the row can also be treated as one long number.
 pub struct Wholes {
@@ -26,7 +26,6 @@ impl Dense for Exact {
         step: u64,
         mut found: impl FnMut(usize, Exact),
     ) -> bool {
-        use crate::Weight;
         factors.sort_by_key(|terms| terms.len());
         let [(short, short_unit), (long, long_unit)] =
             factors.map(|terms| Exact::over_common_denominator(terms.iter().map(|term| &term.1)));
@@ -87,12 +86,33 @@ impl Wholes {
         if width == source.width && factor.len() <= 2 {
             return add_within(sums, &source.words, factor);
         }
+        match width {
+            2 => return add_narrow::<2>(sums, source, factor),
+            3 => return add_narrow::<3>(sums, source, factor),
+            4 => return add_narrow::<4>(sums, source, factor),
+            5 => return add_narrow::<5>(sums, source, factor),
+            6 => return add_narrow::<6>(sums, source, factor),
+            _ => {}
+        }
         for (sum, entry) in sums.chunks_mut(width).zip(source.words.chunks(source.width)) {
             let digits = entry.iter().rposition(|&word| word != 0).map_or(0, |top| top + 1);
             if digits >= factor.len() {
                 add_within(sum, &entry[..digits], factor);
             } else {
                 add_within(sum, factor, &entry[..digits]);
+            }
+        }
+    }
+}
+
+/// For entries so short that loops over their words would cost more than the products.
+fn add_narrow<const WIDTH: usize>(sums: &mut [Word], source: &Wholes, factor: &[Word]) {
+    let factor: [Word; WIDTH] = std::array::from_fn(|at| factor.get(at).copied().unwrap_or(0));
+    let sums = sums.as_chunks_mut::<WIDTH>().0;
+    for (sum, entry) in sums.iter_mut().zip(source.words.chunks(source.width)) {
+        for offset in 0..WIDTH {
+            if let Some(&digit @ 1..) = entry.get(offset) {
+                add_mul_word(&mut sum[offset..], &factor, digit);
             }
         }
     }

@@ -61,6 +61,17 @@ fn the_winner_does_not_leave_it_to_the_loser_to_end_the_game() {
 }
 
 #[test]
+fn both_arithmetics_close_an_opening_to_stall_alike() {
+    let nodes = vec![
+        (Maximizer, vec![go(To::Node(1)), go(end(0))]),
+        (Minimizer, vec![go(end(0)), go(To::Node(2))]),
+        (Maximizer, vec![go(To::Node(0)), go(To::Node(3))]),
+        (Chance, vec![go(end(0))]),
+    ];
+    check(&Game { nodes, worth: vec![2] }, &[1, 0, 0, 0], ratio(2, 1));
+}
+
+#[test]
 fn a_gain_too_small_for_floats_is_found_exactly_and_flagged_in_floats() {
     let bet = |wins| vec![(end(0), wins, 0), (end(1), 1 << 60, 0), (To::Node(0), 1 << 60, 0)];
     let game = Game {
