@@ -7,9 +7,34 @@ use std::time::Duration;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
+use crate::models::Flags;
+
+const EXAMPLES: &str = "\
+Examples:
+  oddsmith eval 4d6kh3                      the best three of four dice
+  oddsmith eval 2d6 d12 --at-least          two designs side by side
+  oddsmith examples craps > craps.odds      start from a bundled model
+  oddsmith run craps.odds
+
+Exit status: 0 done, 1 a fault in the model or position, 2 wrong usage or an unreadable file,
+3 a limit reached with no answer, 130 interrupted.";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  oddsmith run duel.odds --set armour=15 --output winner
+  oddsmith run birthday.odds --sweep people=1..60 --plot birthday.svg
+  oddsmith run pig.odds --strategy pig.csv
+  oddsmith run craps.odds --simulate 1e6 --format json";
+
+const EVAL_EXAMPLES: &str = "\
+Examples:
+  oddsmith eval 4d6kh3 '3d6 + 2' --at-least
+  oddsmith eval 'roll(8, d10 >= 8).sum()' --plot successes.svg
+  oddsmith eval 'let x = d20; if x == 20 { 4d6 } else if x >= 12 { 2d6 } else { 0 }'";
+
 /// Exact odds for games of chance: dice, cards, best play and Minesweeper.
 #[derive(Parser)]
-#[command(name = "oddsmith", bin_name = "oddsmith", version)]
+#[command(name = "oddsmith", bin_name = "oddsmith", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -19,6 +44,35 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Solve a model file, or several side by side
+    #[command(after_help = RUN_EXAMPLES)]
+    Run {
+        /// The model; `-` is standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Solve a model given as text, or several side by side
+    #[command(after_help = EVAL_EXAMPLES)]
+    Eval {
+        /// The model, in quotes if it has spaces or brackets
+        #[arg(required = true, value_name = "MODEL", allow_negative_numbers = true)]
+        models: Vec<String>,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Solve models as you type them
+    Repl {
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// List the bundled models, or print one
+    #[command(after_help = "Example:\n  oddsmith examples craps | oddsmith run -")]
+    Examples {
+        /// The model to print
+        name: Option<String>,
+    },
     /// Print a script that completes commands and options in your shell
     #[command(after_help = "Example:\n  source <(oddsmith completions bash)")]
     Completions { shell: Shell },
@@ -58,7 +112,6 @@ pub fn completions(shell: Shell) -> String {
 }
 
 /// A whole number as people write large ones: `1000000`, `1_000_000`, `1,000,000` or `1e6`.
-#[allow(dead_code)]
 pub fn count(text: &str) -> Result<u64, String> {
     let grouped = text.split(',').skip(1).all(|group| group.len() == 3);
     let digits = text.replace(['_', ','], "");

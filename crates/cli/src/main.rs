@@ -6,6 +6,7 @@ mod failure;
 #[allow(dead_code)]
 mod files;
 mod memory;
+mod models;
 #[allow(dead_code)]
 mod session;
 mod supervisor;
@@ -23,6 +24,10 @@ fn main() {
 
 fn dispatch(command: Command, session: &Session) -> Result<(), Failure> {
     match command {
+        Command::Run { files, flags } => models::run(&files, &flags, session),
+        Command::Eval { models, flags } => models::eval(&models, &flags, session),
+        Command::Repl { flags } => models::repl(flags, session),
+        Command::Examples { name } => models::examples(name.as_deref(), session),
         Command::Completions { shell } => session.print(&args::completions(shell)),
     }
 }

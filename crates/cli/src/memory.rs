@@ -27,7 +27,6 @@ pub fn cap(bytes: u64) {
 }
 
 /// About the most bytes held at once so far.
-#[allow(dead_code)]
 pub fn peak() -> u64 {
     PEAK.load(Relaxed).max(STEP).unsigned_abs()
 }

@@ -57,6 +57,15 @@ impl Session {
         self.signals.winds_down.store(true, Relaxed);
     }
 
+    pub fn winds_down(&self) -> bool {
+        self.signals.winds_down.load(Relaxed)
+    }
+
+    /// Forgets a Ctrl-C that the command has dealt with.
+    pub fn resume(&self) {
+        self.signals.interrupted.store(false, Relaxed);
+    }
+
     /// Whether Ctrl-C was pressed or the time is up.
     pub fn stopped(&self) -> bool {
         self.signals.stopped()

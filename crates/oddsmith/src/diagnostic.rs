@@ -4,7 +4,15 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::text;
+use oddsmith_lang::Severity;
+use oddsmith_lang::solution::Remark;
+use oddsmith_lang::tree::Span;
+
+use crate::Value;
+use crate::text::{self, Align};
+
+/// How many rolls are shown from each end of a long play.
+const PLAY_ENDS: usize = 10;
 
 /// One error or warning.
 ///
@@ -19,7 +27,10 @@ pub struct Diagnostic {
     pub(crate) is_error: bool,
     pub(crate) message: String,
     pub(crate) place: Option<Place>,
+    pub(crate) label: Option<String>,
+    pub(crate) notes: Vec<(Place, String)>,
     pub(crate) help: Option<String>,
+    pub(crate) play: Vec<(Place, Value)>,
     pub(crate) source: Option<Source>,
 }
 
@@ -90,17 +101,60 @@ impl Diagnostic {
     /// let error = "x".parse::<oddsmith::Fraction>().unwrap_err();
     /// assert!(error.diagnostics()[0].render(false).starts_with("error: "));
     /// ```
-    pub fn render(&self, _colour: bool) -> String {
-        let level = if self.is_error { "error" } else { "warning" };
-        let mut text = format!("{level}: {}", text::for_terminal(&self.message));
-        if let (Some(place), Some(source)) = (self.place, &self.source) {
-            let name = text::for_terminal(source.name());
-            text += &format!("\n --> {name}:{}:{}", place.line, place.column);
+    pub fn render(&self, colour: bool) -> String {
+        let severity = if self.is_error { Severity::Error } else { Severity::Warning };
+        let span = |place: &Place| Span { start: place.start as u32, end: place.end as u32 };
+        let shown = oddsmith_lang::Diagnostic {
+            severity,
+            label: self.label.clone(),
+            notes: self.notes.iter().map(|(place, note)| (span(place), note.clone())).collect(),
+            help: self.help.clone(),
+            ..oddsmith_lang::Diagnostic::error(&self.message, self.place.as_ref().map(span))
+        };
+        match &self.source {
+            Some(source) => {
+                shown.render(source.text(), source.name(), colour) + &self.render_play(source)
+            }
+            None => shown.render("", "", colour),
         }
-        if let Some(help) = &self.help {
-            text += &format!("\n  = help: {}", text::for_terminal(help));
+    }
+
+    /// Other places that explain it, each with a remark.
+    ///
+    /// ```
+    /// let error = oddsmith::Model::new("param n = 3\nn")?.set("n", "true").unwrap_err();
+    /// assert_eq!(error.diagnostics()[0].notes()[0].0.line, 1);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn notes(&self) -> &[(Place, String)] {
+        &self.notes
+    }
+
+    /// For a fault met while solving, the rolls and choices of one play that reaches it.
+    ///
+    /// ```
+    /// let error = oddsmith::eval("1 / (d6 - 4)").unwrap_err();
+    /// assert_eq!(error.diagnostics()[0].play()[0].1, 4.into());
+    /// ```
+    pub fn play(&self) -> &[(Place, Value)] {
+        &self.play
+    }
+
+    fn render_play(&self, source: &Source) -> String {
+        if self.play.is_empty() {
+            return String::new();
         }
-        text
+        let row = |(place, value): &(Place, Value)| {
+            let value = text::shortened(&value.to_string(), 80);
+            vec![format!("  line {}", place.line), source.excerpt(*place), format!("gives {value}")]
+        };
+        let skipped = self.play.len().saturating_sub(2 * PLAY_ENDS);
+        let (first, others) = self.play.split_at(PLAY_ENDS.min(self.play.len()));
+        let gap = (skipped > 0).then(|| vec!["  …".into(), format!("{skipped} more")]);
+        let rows: Vec<_> =
+            first.iter().map(row).chain(gap).chain(others[skipped..].iter().map(row)).collect();
+        let table = text::columns(&rows, &[Align::Left; 3]);
+        format!("\none play that gets there:\n{}", table.trim_end())
     }
 
     pub(crate) fn error(message: impl Into<String>) -> Diagnostic {
@@ -108,8 +162,33 @@ impl Diagnostic {
             is_error: true,
             message: message.into(),
             place: None,
+            label: None,
+            notes: Vec::new(),
             help: None,
+            play: Vec::new(),
             source: None,
+        }
+    }
+
+    pub(crate) fn from_lang(found: oddsmith_lang::Diagnostic, source: &Source) -> Diagnostic {
+        Diagnostic {
+            is_error: found.severity == Severity::Error,
+            place: found.span.map(|span| source.spanned(span)),
+            label: found.label,
+            notes: found.notes.into_iter().map(|(at, note)| (source.spanned(at), note)).collect(),
+            help: found.help,
+            source: Some(source.clone()),
+            ..Diagnostic::error(found.message)
+        }
+    }
+
+    pub(crate) fn from_remark(remark: Remark, is_error: bool, source: &Source) -> Diagnostic {
+        Diagnostic {
+            is_error,
+            place: remark.span.map(|span| source.spanned(span)),
+            help: remark.help.filter(|help| !help.is_empty()),
+            source: Some(source.clone()),
+            ..Diagnostic::error(remark.message)
         }
     }
 }
@@ -137,6 +216,16 @@ impl Source {
 
     pub(crate) fn text(&self) -> &str {
         &self.0.text
+    }
+
+    /// The start of what is written at a place, on one line.
+    pub(crate) fn excerpt(&self, place: Place) -> String {
+        let words = self.text().get(place.start..place.end).unwrap_or_default().split_whitespace();
+        text::shortened(&words.take(48).collect::<Vec<_>>().join(" "), 48)
+    }
+
+    pub(crate) fn spanned(&self, span: Span) -> Place {
+        self.place(span.start as usize..span.end as usize)
     }
 
     pub(crate) fn place(&self, bytes: Range<usize>) -> Place {

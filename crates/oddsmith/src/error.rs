@@ -122,6 +122,12 @@ impl Error {
         self
     }
 
+    /// Says in which of several runs it happened.
+    pub(crate) fn during(mut self, run: &str) -> Error {
+        self.diagnostics[0].message += &format!(" (with {run})");
+        self
+    }
+
     /// Points at these bytes of a text.
     pub(crate) fn at(mut self, source: &Source, bytes: Range<usize>) -> Error {
         self.diagnostics[0].place = Some(source.place(bytes));

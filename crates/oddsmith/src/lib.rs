@@ -13,6 +13,8 @@ mod error;
 #[allow(dead_code)]
 mod figure;
 mod fraction;
+mod model;
+mod report;
 #[allow(dead_code)]
 mod text;
 #[allow(dead_code)]
@@ -23,4 +25,8 @@ pub use diagnostic::{Diagnostic, Place};
 pub use error::{Error, ErrorKind};
 pub use figure::Figure;
 pub use fraction::Fraction;
+pub use model::{
+    Answer, BestPlay, Decision, Mode, Model, Options, Output, Param, Stats, Sweep, eval,
+};
+pub use report::{Report, View};
 pub use value::Value;

@@ -72,7 +72,7 @@ pub(super) fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
 }
 
 /// The first of 1, 2 or 5 times a power of ten that is at least `rough`.
-fn round_step(rough: f64) -> f64 {
+pub(crate) fn round_step(rough: f64) -> f64 {
     let power = 10f64.powf(rough.max(1e-300).log10().floor());
     [1.0, 2.0, 5.0]
         .into_iter()

@@ -7,6 +7,7 @@ mod series;
 
 #[allow(unused_imports)]
 pub(crate) use {
+    axis::round_step,
     canvas::Chart,
     heat::heat_map,
     series::{Line, Point, bars, lines},

@@ -8,6 +8,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::Fraction;
 pub(crate) use scaled::{Round, Scaled};
+pub(crate) use words::small;
 
 /// A number that says how far it can be trusted. It is one of: exact; between bounds, which are
 /// certain when solved and a 95% interval when simulated; a residue modulo a prime; or partial,

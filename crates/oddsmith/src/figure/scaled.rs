@@ -115,6 +115,18 @@ impl Scaled {
         Scaled::new(self.mantissa * factor, self.exponent)
     }
 
+    pub(crate) fn product(self, other: Scaled, round: Round) -> Scaled {
+        if self.is_zero() || other.is_zero() {
+            return Scaled::ZERO;
+        }
+        let exponent = self.exponent.saturating_add(other.exponent);
+        Scaled::new(round.widen(self.mantissa * other.mantissa), exponent)
+    }
+
+    pub(crate) fn to_wide(self) -> Wide {
+        Wide { mantissa: self.mantissa, exponent: self.exponent }
+    }
+
     /// The square root, or 0 for a number below 0.
     pub(crate) fn sqrt(self, round: Round) -> Scaled {
         if self.mantissa <= 0.0 {

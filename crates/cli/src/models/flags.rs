@@ -1,0 +1,96 @@
+//! The options of the commands that solve models.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use oddsmith::{Mode, Options, View};
+
+use crate::args::count;
+
+#[derive(Args, Clone)]
+pub struct Flags {
+    /// Give a param another value: a constant such as 12, 18/37, true, red or [1, 2]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "The question")]
+    pub set: Vec<(String, String)>,
+    /// Run once for each item of a range or list: n=1..20, 'p=[0.1, 0.5]'; several sweeps cross
+    #[arg(long, value_name = "NAME=VALUES", value_parser = assignment, help_heading = "The question")]
+    pub sweep: Vec<(String, String)>,
+    /// Answer this output only
+    #[arg(long, value_name = "NAME", help_heading = "The question")]
+    output: Option<String>,
+    /// Work out only the mean, the variance and the chance of endless play
+    #[arg(long, conflicts_with_all = ["at_least", "at_most"], help_heading = "The question")]
+    summary: bool,
+    /// Write best play: a row for each choice that can arise
+    #[arg(long, value_name = "FILE.csv", help_heading = "The question")]
+    pub strategy: Option<PathBuf>,
+
+    /// Use fractions, however long it takes [default: while they are cheap]
+    #[arg(long, group = "mode", help_heading = "The arithmetic")]
+    exact: bool,
+    /// Use floats, with guaranteed bounds
+    #[arg(long, group = "mode", help_heading = "The arithmetic")]
+    float: bool,
+    /// Give exact figures as residues modulo this prime
+    #[arg(long = "mod", value_name = "P", group = "mode", value_parser = count, conflicts_with = "plot", help_heading = "The arithmetic")]
+    modulus: Option<u64>,
+    /// Play N games at random, with 95% intervals
+    #[arg(long, value_name = "N", group = "mode", value_parser = count, help_heading = "The arithmetic")]
+    simulate: Option<u64>,
+    /// Which series of random games to play [default: 0]
+    #[arg(long, value_name = "S", requires = "simulate", help_heading = "The arithmetic")]
+    seed: Option<u64>,
+    /// List endlessly many outcomes until less than this chance is left [default: 1e-12]
+    #[arg(long, value_name = "X", help_heading = "The arithmetic")]
+    tolerance: Option<f64>,
+
+    /// Show the chance of each value or a higher one
+    #[arg(long, conflicts_with = "at_most", help_heading = "The report")]
+    at_least: bool,
+    /// Show the chance of each value or a lower one
+    #[arg(long, help_heading = "The report")]
+    at_most: bool,
+    /// Give the table every outcome and whole fractions, however long
+    #[arg(long, help_heading = "The report")]
+    pub full: bool,
+    /// Draw the plot on a logarithmic scale
+    #[arg(long, requires = "plot", help_heading = "The report")]
+    pub log_scale: bool,
+    /// Tell the states, time and memory used, and what makes the most states
+    #[arg(long, help_heading = "The report")]
+    pub stats: bool,
+}
+
+impl Flags {
+    pub fn options(&self) -> Options {
+        let mode = match (self.modulus, self.simulate) {
+            (Some(prime), _) => Mode::Modulo(prime),
+            (_, Some(plays)) => Mode::Simulate { plays, seed: self.seed.unwrap_or(0) },
+            _ if self.exact => Mode::Exact,
+            _ if self.float => Mode::Float,
+            _ => Mode::Auto,
+        };
+        let mut options = Options::new().mode(mode).summary(self.summary).stats(self.stats);
+        if let Some(name) = &self.output {
+            options = options.output(name);
+        }
+        if let Some(tolerance) = self.tolerance {
+            options = options.tolerance(tolerance);
+        }
+        options.strategy(self.strategy.is_some())
+    }
+
+    pub fn view(&self) -> View {
+        match (self.at_least, self.at_most) {
+            (true, _) => View::AtLeast,
+            (_, true) => View::AtMost,
+            _ => View::Exactly,
+        }
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let parts = text.split_once('=').map(|(name, value)| (name.trim().into(), value.into()));
+    parts
+        .ok_or_else(|| "expected a param's name, `=` and a value, with no spaces around `=`".into())
+}

@@ -1,0 +1,166 @@
+//! The commands that solve models.
+
+mod examples;
+mod flags;
+mod repl;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use oddsmith::{Answer, Diagnostic, Model, Report, Sweep};
+
+pub use examples::examples;
+pub use flags::Flags;
+pub use repl::repl;
+
+use crate::args::Format;
+use crate::failure::Failure;
+use crate::session::{Session, takes_colour};
+use crate::{files, memory};
+
+pub fn run(paths: &[PathBuf], flags: &Flags, session: &Session) -> Result<(), Failure> {
+    let written = [&flags.strategy, &session.common.plot].into_iter().flatten();
+    for target in written.filter_map(|target| target.canonicalize().ok()) {
+        if paths.iter().any(|path| path.canonicalize().is_ok_and(|path| path == target)) {
+            return Err(Failure::Usage(format!(
+                "{} is the model; write to another file",
+                target.display()
+            )));
+        }
+    }
+    let load = |path: &PathBuf| Ok(Model::named(&files::name(path), &read(path)?)?);
+    answer(paths.iter().map(load).collect::<Result<_, Failure>>()?, flags, session)
+}
+
+pub fn eval(texts: &[String], flags: &Flags, session: &Session) -> Result<(), Failure> {
+    let load = |text: &String| {
+        if text.ends_with(".odds") && Path::new(text).is_file() {
+            return Err(Failure::Usage(format!(
+                "`eval` takes a model's text; for a file, use `oddsmith run {text}`"
+            )));
+        }
+        let name = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        Ok(Model::named(&shortened(&name), text)?)
+    };
+    answer(texts.iter().map(load).collect::<Result<_, _>>()?, flags, session)
+}
+
+/// Keeps both ends, since models to be compared often start alike.
+fn shortened(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    match letters.len() {
+        ..=48 => name.into(),
+        length => letters[..20].iter().chain(&['…']).chain(&letters[length - 27..]).collect(),
+    }
+}
+
+fn read(path: &Path) -> Result<String, Failure> {
+    files::read_text(path).map_err(|failure| match (failure, path.to_str()) {
+        (Failure::Usage(message), Some(name)) if name != "-" && !path.exists() => {
+            let help = match examples::find(name) {
+                Some(example) => format!(
+                    "to run the example: oddsmith examples {} | oddsmith run -",
+                    example.name
+                ),
+                None if Model::new(name).is_ok() => {
+                    format!("to solve that text: oddsmith eval '{name}'")
+                }
+                None => return Failure::Usage(message),
+            };
+            Failure::Usage(format!("{message}\n  = help: {help}"))
+        }
+        (failure, _) => failure,
+    })
+}
+
+fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<(), Failure> {
+    let start = Instant::now();
+    let mut warned = BTreeSet::new();
+    warn(models.iter().flat_map(Model::warnings), &mut warned, session);
+    if flags.strategy.is_some() && !models.iter().any(Model::has_choices) {
+        return Err(Failure::Usage("--strategy needs a model with a `choose` or `oppose`".into()));
+    }
+    let sweeps = flags.sweep.iter().map(|(name, values)| Sweep::parse(name, values));
+    let sweeps = sweeps.collect::<Result<Vec<_>, _>>()?;
+    let options = flags.options().control(session.control());
+    let mut answers = Vec::new();
+    for model in with_settings(models, &flags.set)? {
+        answers.extend(model.sweep(&sweeps, &options)?);
+    }
+    let time = start.elapsed();
+
+    let report = Report::new(&answers).across(sweeps.iter().map(|sweep| &sweep.param));
+    let report = report.view(flags.view()).full(flags.full).log_scale(flags.log_scale);
+    // Files go first, as the reader of a pipe may leave early; if one fails, the answer still shows.
+    let strategy = flags.strategy.as_ref().map(|path| files::write(path, report.strategy_csv()));
+    let plot = session.plot(|| report.svg());
+    warn(answers.iter().flat_map(Answer::warnings), &mut warned, session);
+    let piped = [&flags.strategy, &session.common.plot]
+        .into_iter()
+        .flatten()
+        .any(|path| path == Path::new("-"));
+    if !piped {
+        session.print(&match session.format() {
+            Format::Table => report.colour(session.colour()).table(),
+            Format::Json => report.json(),
+            Format::Csv => report.csv(),
+        })?;
+    }
+    if flags.stats {
+        session.note(&stats(&answers, time));
+    }
+    // Freeing a large answer takes time that the user would wait for.
+    if !session.winds_down() {
+        std::mem::forget(answers);
+    }
+    strategy.unwrap_or(Ok(())).and(plot)
+}
+
+/// Of several models, a setting goes to those that have its param.
+fn with_settings(
+    mut models: Vec<Model>,
+    settings: &[(String, String)],
+) -> Result<Vec<Model>, Failure> {
+    for (name, value) in settings {
+        let has = |model: &Model| model.params().iter().any(|param| param.name == *name);
+        let unknown = !models.iter().any(has);
+        for model in models.iter_mut().filter(|model| unknown || has(model)) {
+            *model = model.set(name, value)?;
+        }
+    }
+    Ok(models)
+}
+
+/// Says each thing once, however many runs find it.
+fn warn<'a>(
+    warnings: impl Iterator<Item = &'a Diagnostic>,
+    said: &mut BTreeSet<String>,
+    session: &Session,
+) {
+    for warning in warnings {
+        let text = warning.render(takes_colour(&std::io::stderr()));
+        if said.insert(text.clone()) {
+            session.note(&text);
+        }
+    }
+}
+
+fn stats(answers: &[Answer], time: Duration) -> String {
+    let all = || answers.iter().map(Answer::stats);
+    let mut text = format!(
+        "states       {}\ntransitions  {}\ntime         {:.3} s\nmemory       {:.1} MB\n",
+        all().map(|stats| stats.states).sum::<u64>(),
+        all().map(|stats| stats.transitions).sum::<u64>(),
+        time.as_secs_f64(),
+        memory::peak() as f64 / f64::from(1 << 20),
+    );
+    let busiest = all().filter_map(|stats| Some((stats.busiest?, &stats.variables)));
+    if let Some(((place, states), variables)) = busiest.max_by_key(|((_, states), _)| *states) {
+        text += &format!("most states  {states}, at line {}\n", place.line);
+        for (name, values) in variables {
+            text += &format!("             `{name}` takes {values} values\n");
+        }
+    }
+    text
+}

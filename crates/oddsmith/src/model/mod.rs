@@ -1,0 +1,234 @@
+//! Models written in the language, and their answers.
+
+mod answer;
+mod best_play;
+mod options;
+mod output;
+mod saved;
+mod sums;
+mod sweep;
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use oddsmith_lang::solution::{Failure, Remark};
+use oddsmith_lang::tree::Program;
+
+pub use answer::{Answer, Stats};
+pub use best_play::{BestPlay, Decision};
+pub use options::{Mode, Options};
+pub use output::Output;
+pub(crate) use sums::Sums;
+pub use sweep::Sweep;
+
+use crate::diagnostic::Source;
+use crate::{Diagnostic, Error, ErrorKind, Place, Value};
+
+/// Checks a model and solves it with the default [`Options`].
+///
+/// ```
+/// let answer = oddsmith::eval("4d6kh3")?;
+/// assert_eq!(answer.first().mean().unwrap().to_string(), "15869/1296");
+/// assert_eq!(answer.first().probability(18).to_string(), "7/432");
+/// # Ok::<(), oddsmith::Error>(())
+/// ```
+pub fn eval(text: &str) -> Result<Answer, Error> {
+    Model::new(text)?.solve(&Options::new())
+}
+
+/// A checked model, with values for its params. Cloning one is cheap.
+///
+/// ```
+/// use oddsmith::{Model, Options};
+///
+/// let model = Model::new("param target = 10\n2d6 >= target")?.set("target", 7)?;
+/// let answer = model.solve(&Options::new())?;
+/// assert_eq!(answer.first().probability(true).to_string(), "7/12");
+/// # Ok::<(), oddsmith::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model {
+    source: Source,
+    settings: Vec<(String, String)>,
+    program: Arc<Program>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// A `param` of a model.
+///
+/// ```
+/// let model = oddsmith::Model::new("param p = 18/37\nchance(p)")?;
+/// let param = &model.params()[0];
+/// assert_eq!((&*param.name, &*param.default), ("p", "18/37"));
+/// # Ok::<(), oddsmith::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Param {
+    /// Its name.
+    pub name: String,
+    /// Its default, as the model writes it.
+    pub default: String,
+    /// Where the default is written.
+    pub place: Place,
+}
+
+impl Model {
+    /// Checks a model's text. The error holds every mistake that was found.
+    ///
+    /// ```
+    /// let error = oddsmith::Model::new("let x = d6\nx + y").unwrap_err();
+    /// let place = error.place().unwrap();
+    /// assert_eq!((place.line, place.column), (2, 5));
+    /// ```
+    pub fn new(text: &str) -> Result<Model, Error> {
+        Model::named("model", text)
+    }
+
+    /// Checks a model's text, and gives it a name for messages and reports: that of its file, say.
+    ///
+    /// ```
+    /// let error = oddsmith::Model::named("attack.odds", "d20 +").unwrap_err();
+    /// assert!(error.to_string().contains("attack.odds:1:"));
+    /// ```
+    pub fn named(name: &str, text: &str) -> Result<Model, Error> {
+        Model::checked(Source::new(name, text), Vec::new())
+    }
+
+    /// The same model with a param set to a constant of the language: `12`, `"18/37"`, `true`,
+    /// `"[1, 2]"`, a [`Value`]. A label needs no quotes.
+    ///
+    /// ```
+    /// let model = oddsmith::Model::new("param p = 1/2\nchance(p)")?;
+    /// assert!(model.set("p", "18/37").is_ok());
+    /// assert_eq!(model.set("q", 1).unwrap_err().kind(), oddsmith::ErrorKind::Usage);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn set(&self, param: &str, value: impl Display) -> Result<Model, Error> {
+        self.with_settings([(param.to_string(), value.to_string())])
+    }
+
+    /// Its params, in the order they are written.
+    ///
+    /// ```
+    /// assert_eq!(oddsmith::Model::new("param n = 6\nd(n)")?.params()[0].name, "n");
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn params(&self) -> Vec<Param> {
+        let params = self.program.globals.iter().filter(|global| global.is_param).map(|global| {
+            let place = self.source.spanned(global.value.span);
+            let default = self.source.text()[place.start..place.end].to_string();
+            Param { name: global.name.clone(), default, place }
+        });
+        let mut params: Vec<Param> = params.collect();
+        params.sort_by_key(|param| param.place.start);
+        params
+    }
+
+    /// The names of its outputs.
+    ///
+    /// ```
+    /// assert_eq!(oddsmith::Model::new("return a: d6, b: d8")?.outputs(), ["a", "b"]);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn outputs(&self) -> &[String] {
+        &self.program.outputs
+    }
+
+    /// Whether a player chooses in it, so that its answer has a [`BestPlay`].
+    ///
+    /// ```
+    /// assert!(oddsmith::Model::new("maximize\nchoose([1, 2])")?.has_choices());
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn has_choices(&self) -> bool {
+        self.program.goal.is_some()
+    }
+
+    /// What is allowed in its text but may not be meant.
+    ///
+    /// ```
+    /// assert_eq!(oddsmith::Model::new("3d10>=8")?.warnings().len(), 1);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Works out the distribution of its outputs, on the current `rayon` pool.
+    ///
+    /// ```
+    /// use oddsmith::{Mode, Model, Options};
+    ///
+    /// let answer = Model::new("3d6")?.solve(&Options::new().mode(Mode::Float))?;
+    /// let (low, high) = answer.first().probability(10).bounds().unwrap();
+    /// assert!(low <= 0.125 && 0.125 <= high);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn solve(&self, options: &Options) -> Result<Answer, Error> {
+        let question = options.question(self.outputs())?;
+        match oddsmith_lang::solve(&self.program, &question, &options.control.0) {
+            Ok(solution) => Ok(Answer::new(solution, &question, &self.source)),
+            Err(failure) => Err(self.explain(failure)),
+        }
+    }
+
+    /// The language's keywords, for an editor.
+    ///
+    /// ```
+    /// assert!(oddsmith::Model::keywords().contains(&"observe"));
+    /// ```
+    pub fn keywords() -> Vec<&'static str> {
+        oddsmith_lang::KEYWORDS.to_vec()
+    }
+
+    /// The language's built-in functions, for an editor.
+    ///
+    /// ```
+    /// assert!(oddsmith::Model::builtins().contains(&"roll"));
+    /// ```
+    pub fn builtins() -> Vec<&'static str> {
+        oddsmith_lang::BUILTINS.to_vec()
+    }
+
+    fn with_settings(
+        &self,
+        more: impl IntoIterator<Item = (String, String)>,
+    ) -> Result<Model, Error> {
+        Model::checked(self.source.clone(), self.settings.iter().cloned().chain(more).collect())
+    }
+
+    fn checked(source: Source, settings: Vec<(String, String)>) -> Result<Model, Error> {
+        let checked = oddsmith_lang::check(source.text(), &settings);
+        let checked = checked.map_err(|found| refusal(found, &source))?;
+        let warnings = checked.warnings.into_iter();
+        let warnings = warnings.map(|found| Diagnostic::from_lang(found, &source)).collect();
+        Ok(Model { source, settings, program: Arc::new(checked.program), warnings })
+    }
+
+    fn explain(&self, failure: Failure) -> Error {
+        let (kind, remark, play) = match failure {
+            Failure::Fault { remark, play } => (ErrorKind::Fault, remark, play),
+            Failure::Limit { limit, span } => {
+                let remark = Remark { message: limit.message, span, help: Some(limit.advice) };
+                (ErrorKind::Limit, remark, Vec::new())
+            }
+            Failure::Cancelled => return Error::stopped(oddsmith_core::Stop::Cancelled),
+        };
+        let step = |(span, value)| (self.source.spanned(span), Value::from_core(value));
+        let play = play.into_iter().map(step).collect();
+        let diagnostic = Diagnostic { play, ..Diagnostic::from_remark(remark, true, &self.source) };
+        Error::of(kind, vec![diagnostic])
+    }
+}
+
+fn refusal(found: Vec<oddsmith_lang::Diagnostic>, source: &Source) -> Error {
+    let kind = if found.iter().any(|one| one.limit) {
+        ErrorKind::Limit
+    } else if found.iter().any(|one| one.setting) {
+        ErrorKind::Usage
+    } else {
+        ErrorKind::Fault
+    };
+    Error::of(kind, found.into_iter().map(|one| Diagnostic::from_lang(one, source)).collect())
+}

@@ -1,0 +1,214 @@
+//! What is asked of a model.
+
+use oddsmith_lang::solution::{self, Question};
+
+use crate::{Control, Error};
+
+/// The arithmetic that a question is answered in.
+///
+/// ```
+/// use oddsmith::{Mode, Model, Options};
+///
+/// let answer = Model::new("d6")?.solve(&Options::new().mode(Mode::Modulo(7)))?;
+/// assert_eq!(answer.first().probability(1).residue(), Some(6));
+/// # Ok::<(), oddsmith::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Exact while that stays within a fixed amount of work, else floats.
+    #[default]
+    Auto,
+    /// Fractions, wherever the language promises them.
+    Exact,
+    /// Floats with guaranteed bounds.
+    Float,
+    /// Exact figures as residues modulo this prime, which is below 2⁶³.
+    Modulo(u64),
+    /// Plays at random; bounds are 95% intervals. The result depends only on these two numbers.
+    Simulate {
+        /// How many plays.
+        plays: u64,
+        /// Which series of random plays.
+        seed: u64,
+    },
+}
+
+/// How to solve a model.
+///
+/// ```
+/// use oddsmith::{Mode, Model, Options};
+///
+/// let options = Options::new().mode(Mode::Exact).summary(true);
+/// assert_eq!(Model::new("d6!")?.solve(&options)?.first().mean().unwrap().to_string(), "21/5");
+/// # Ok::<(), oddsmith::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    mode: Mode,
+    first_play: u64,
+    output: Option<String>,
+    question: Question,
+    pub(super) control: Control,
+}
+
+impl Options {
+    /// Every output with its outcomes, in [`Mode::Auto`].
+    ///
+    /// ```
+    /// let options = oddsmith::Options::new();
+    /// ```
+    pub fn new() -> Options {
+        Options::default()
+    }
+
+    /// Sets the arithmetic.
+    ///
+    /// ```
+    /// # use oddsmith::{Mode, Options};
+    /// let options = Options::new().mode(Mode::Simulate { plays: 100_000, seed: 7 });
+    /// ```
+    pub fn mode(mut self, mode: Mode) -> Options {
+        self.mode = mode;
+        self
+    }
+
+    /// Starts a simulation at this play of its seed's series instead of play 0, to cut it into
+    /// slices for [`Answer::combine`](crate::Answer::combine).
+    ///
+    /// ```
+    /// # use oddsmith::{Mode, Options};
+    /// let second_half = Options::new().mode(Mode::Simulate { plays: 500, seed: 0 }).first_play(500);
+    /// ```
+    pub fn first_play(mut self, first: u64) -> Options {
+        self.first_play = first;
+        self
+    }
+
+    /// Answers this output only.
+    ///
+    /// ```
+    /// let options = oddsmith::Options::new().output("turns");
+    /// ```
+    pub fn output(mut self, name: &str) -> Options {
+        self.output = Some(name.into());
+        self
+    }
+
+    /// Works out only the mean, the variance and the chance of endless play.
+    ///
+    /// ```
+    /// let options = oddsmith::Options::new().summary(true);
+    /// ```
+    pub fn summary(mut self, summary: bool) -> Options {
+        self.question.summary = summary;
+        self
+    }
+
+    /// Lists endlessly many outcomes until less than this chance is left. The default is 1e-12.
+    ///
+    /// ```
+    /// let options = oddsmith::Options::new().tolerance(1e-6);
+    /// ```
+    pub fn tolerance(mut self, tolerance: f64) -> Options {
+        self.question.tolerance = tolerance;
+        self
+    }
+
+    /// Keeps every choice that can arise, for [`BestPlay::strategy`](crate::BestPlay::strategy).
+    ///
+    /// ```
+    /// let options = oddsmith::Options::new().strategy(true);
+    /// ```
+    pub fn strategy(mut self, strategy: bool) -> Options {
+        self.question.strategy = strategy;
+        self
+    }
+
+    /// Finds the place and variables that make the most states, for [`Stats`](crate::Stats).
+    ///
+    /// ```
+    /// let options = oddsmith::Options::new().stats(true);
+    /// ```
+    pub fn stats(mut self, stats: bool) -> Options {
+        self.question.stats = stats;
+        self
+    }
+
+    /// Watches the work and caps its memory.
+    ///
+    /// ```
+    /// # use oddsmith::{Control, Options};
+    /// let options = Options::new().control(Control::new().max_memory(1 << 30));
+    /// ```
+    pub fn control(mut self, control: Control) -> Options {
+        self.control = control;
+        self
+    }
+
+    /// The question for a model with these outputs, if the options make sense.
+    pub(super) fn question(&self, outputs: &[String]) -> Result<Question, Error> {
+        if !(self.question.tolerance > 0.0 && self.question.tolerance < 1.0) {
+            return Err(Error::usage("the tolerance must be above 0 and below 1, such as 1e-9"));
+        }
+        let index = |name: &String| {
+            outputs.iter().position(|output| output == name).ok_or_else(|| {
+                Error::usage(format!("the model has no output called `{name}`"))
+                    .with_help(format!("it has `{}`", outputs.join("`, `")))
+            })
+        };
+        let output = self.output.as_ref().map(index).transpose()?;
+        Ok(Question { mode: self.engine_mode()?, output, ..self.question.clone() })
+    }
+
+    fn engine_mode(&self) -> Result<solution::Mode, Error> {
+        Ok(match self.mode {
+            Mode::Auto => solution::Mode::Auto,
+            Mode::Exact => solution::Mode::Exact,
+            Mode::Float => solution::Mode::Float,
+            Mode::Modulo(prime) if prime < 1 << 63 && is_prime(prime) => {
+                solution::Mode::Modulo(prime)
+            }
+            Mode::Modulo(other) => {
+                return Err(Error::usage(format!("the modulus {other} is not a prime below 2^63"))
+                    .with_help("contests mostly ask for 998244353 or 1000000007"));
+            }
+            Mode::Simulate { plays, .. }
+                if plays == 0 || plays.checked_add(self.first_play).is_none() =>
+            {
+                return Err(Error::usage(
+                    "a simulation needs at least 1 play, and fewer than 2^64",
+                ));
+            }
+            Mode::Simulate { plays, seed } => {
+                solution::Mode::Simulate { plays, seed, first: self.first_play }
+            }
+        })
+    }
+}
+
+/// Miller and Rabin's test, with the bases that make it certain for 64 bits.
+fn is_prime(n: u64) -> bool {
+    const BASES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
+    if n <= 37 {
+        return BASES.contains(&n);
+    }
+    let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(n)) as u64;
+    let twos = (n - 1).trailing_zeros();
+    BASES.into_iter().all(|base| {
+        let bits = (twos..64).rev().map(|bit| (n - 1) >> bit & 1 == 1);
+        let start = bits.fold(1, |x, bit| times(times(x, x), if bit { base } else { 1 }));
+        let squares = std::iter::successors(Some(start), |&x| Some(times(x, x)));
+        start == 1 || squares.take(twos as usize).any(|x| x == n - 1)
+    })
+}
+
+#[test]
+fn primes_are_told_from_others() {
+    for n in 0..5000 {
+        assert_eq!(is_prime(n), n > 1 && (2..n).all(|divisor| n % divisor != 0), "{n}");
+    }
+    assert!(is_prime(998_244_353) && is_prime((1 << 61) - 1));
+    assert!(!is_prime(149_491 * 747_451 * 34_233_211));
+}

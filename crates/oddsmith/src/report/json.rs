@@ -1,0 +1,113 @@
+//! Answers as JSON. Outcomes are written straight out, since there can be millions.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::{Value as Json, json};
+
+use super::{Report, View};
+use crate::{Answer, Decision, Figure, Mode, Output, Value};
+
+impl Report<'_> {
+    /// One line of JSON for each answer.
+    ///
+    /// ```
+    /// let json = oddsmith::Report::new([&oddsmith::eval("d2")?]).json();
+    /// assert!(json.contains(r#"{"value":1,"probability":{"value":0.5,"exact":"1/2"}}"#));
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn json(&self) -> String {
+        let mut text = Vec::new();
+        for &answer in &self.answers {
+            serde_json::to_writer(&mut text, &Viewed(answer, self.view))
+                .expect("every key is text");
+            text.push(b'\n');
+        }
+        String::from_utf8(text).expect("JSON is text")
+    }
+}
+
+struct Viewed<'a, T>(&'a T, View);
+
+struct Outcome<'a>(&'a (Value, Figure), Option<(&'a str, &'a Figure)>);
+
+impl Serialize for Viewed<'_, Answer> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Viewed(answer, view) = *self;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("format", &1)?;
+        map.serialize_entry("model", answer.name())?;
+        match answer.mode() {
+            Mode::Exact => map.serialize_entry("mode", "exact")?,
+            Mode::Auto | Mode::Float => map.serialize_entry("mode", "float")?,
+            Mode::Modulo(prime) => {
+                map.serialize_entry("mode", "mod")?;
+                map.serialize_entry("modulus", &prime)?;
+            }
+            Mode::Simulate { plays, seed } => {
+                map.serialize_entry("mode", "simulate")?;
+                map.serialize_entry("plays", &plays)?;
+                map.serialize_entry("seed", &seed)?;
+                let counts = answer.first().counts.as_ref();
+                map.serialize_entry("discarded", &counts.map_or(0, |counts| counts.discarded))?;
+            }
+        }
+        map.serialize_entry("params", &object(answer.params()))?;
+        if let Some(best) = answer.best_play() {
+            map.serialize_entry("goal", &best.goal)?;
+            map.serialize_entry("opening", &best.opening.iter().map(decision).collect::<Json>())?;
+        }
+        let outputs: Vec<_> = answer.outputs().iter().map(|output| Viewed(output, view)).collect();
+        map.serialize_entry("outputs", &outputs)?;
+        if !answer.warnings().is_empty() {
+            let warnings: Vec<_> = answer.warnings().iter().map(|one| one.message()).collect();
+            map.serialize_entry("warnings", &warnings)?;
+        }
+        map.end()
+    }
+}
+
+impl Serialize for Viewed<'_, Output> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Viewed(output, view) = *self;
+        let cumulative = view.cumulative(output);
+        let outcomes = output.outcomes().iter().enumerate().map(|(index, outcome)| {
+            Outcome(outcome, cumulative.as_ref().map(|(name, sums)| (*name, &sums[index])))
+        });
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("name", output.name())?;
+        map.serialize_entry("outcomes", &outcomes.collect::<Vec<_>>())?;
+        map.serialize_entry("mean", &output.mean())?;
+        map.serialize_entry("variance", &output.variance())?;
+        map.serialize_entry("rest", output.rest())?;
+        map.serialize_entry("endless", output.endless())?;
+        map.end()
+    }
+}
+
+impl Serialize for Outcome<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Outcome((value, probability), cumulative) = self;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("value", value)?;
+        map.serialize_entry("probability", probability)?;
+        if let Some((name, sum)) = cumulative {
+            map.serialize_entry(name, sum)?;
+        }
+        map.end()
+    }
+}
+
+fn object(named: &[(String, Value)]) -> Json {
+    named.iter().map(|(name, value)| (name.clone(), json!(value))).collect()
+}
+
+fn decision(row: &Decision) -> Json {
+    let option = |(value, worth): &(Value, Option<Figure>)| json!({"value": value, "worth": worth});
+    json!({
+        "line": row.place.line,
+        "column": row.place.column,
+        "player": if row.by_opponent { "opponent" } else { "player" },
+        "variables": object(&row.variables),
+        "take": row.choice(),
+        "options": row.options.iter().map(option).collect::<Json>(),
+    })
+}

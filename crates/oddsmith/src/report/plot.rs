@@ -1,0 +1,167 @@
+//! Answers as charts.
+
+use super::fold::Rows;
+use super::measures::Measure;
+use super::{Panel, Report, View, number, param};
+use crate::chart::{self, Chart, Frame, Line, Point};
+use crate::{Figure, Value};
+
+const MOST_BARS: usize = 120;
+
+impl Report<'_> {
+    /// An SVG with a chart for each output: bars for one distribution, lines for several or for a
+    /// sweep of one param, and a heat map for a sweep of two.
+    ///
+    /// ```
+    /// let svg = oddsmith::Report::new([&oddsmith::eval("3d6")?]).svg();
+    /// assert!(svg.starts_with("<svg") && svg.ends_with("</svg>\n"));
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn svg(&self) -> String {
+        let mut charts = Vec::new();
+        for panel in self.panels() {
+            let measures = self.measures(&panel);
+            if measures.is_empty() {
+                charts.push(self.distributions(&panel));
+            } else if let Some(grid) = self.grid(&panel) {
+                charts.extend(measures.iter().map(|measure| {
+                    let frame = Frame {
+                        x_label: self.swept[1].clone(),
+                        y_label: self.swept[0].clone(),
+                        ..self.frame(&measure.title(panel.name), measure.is_chance)
+                    };
+                    let values: Vec<f64> =
+                        measure.figures.iter().map(|one| height(one.as_ref())).collect();
+                    let cells: Vec<Vec<f64>> =
+                        values.chunks(grid.columns.len()).map(Vec::from).collect();
+                    chart::heat_map(&frame, &grid.columns, &grid.rows, &cells)
+                }));
+            } else {
+                let kinds = measures.chunk_by(|a, b| a.is_chance == b.is_chance);
+                charts.extend(kinds.map(|measures| self.trends(&panel, measures)));
+            }
+        }
+        chart::document(&charts)
+    }
+
+    fn frame(&self, subject: &str, percent: bool) -> Frame {
+        let title = match self.answers[0].name() {
+            name if self.several_models() || name == "model" => subject.into(),
+            name if subject == "result" => name.into(),
+            name => format!("{name}, {subject}"),
+        };
+        Frame { title, percent, log: self.log_scale, ..Frame::default() }
+    }
+
+    fn distributions(&self, panel: &Panel<'_>) -> Chart {
+        let labels = self.labels(panel);
+        let outputs = panel.runs.iter().map(|(_, output)| *output);
+        let every = Rows::each(panel, self.view);
+        let mut frame = Frame { x_label: panel.name.into(), ..self.frame(panel.name, true) };
+        if every.values.is_empty() {
+            let means = outputs.map(|output| height(output.mean())).collect();
+            let frame = Frame { y_label: "mean".into(), ..self.frame(panel.name, false) };
+            return chart::bars(&frame, &labels, &[("mean".into(), means)]);
+        }
+        frame.y_label = match self.view {
+            View::Exactly => "chance".into(),
+            view => format!("chance of {} this", view.heading()),
+        };
+        let Some(xs) = every.values.iter().map(|value| number(value)).collect::<Option<Vec<f64>>>()
+        else {
+            let rows = Rows::folded(panel, self.view);
+            let heights =
+                outputs.map(|output| rows.chances(output).iter().map(Figure::to_f64).collect());
+            return chart::bars(
+                &frame,
+                &rows.names(),
+                &labels.into_iter().zip(heights).collect::<Vec<_>>(),
+            );
+        };
+        let body = if self.log_scale || self.full { 0..xs.len() } else { every.body(panel) };
+        let (first, last) = (xs[body.start], xs[body.end - 1]);
+        let whole = xs.iter().all(|x| x.fract() == 0.0 && x.abs() < 1e15);
+        if panel.runs.len() == 1 && !self.log_scale && whole && last - first < MOST_BARS as f64 {
+            // A value that cannot come up keeps its place on the axis.
+            let chances = every.chances(panel.runs[0].1);
+            let at = |x: f64| match (xs.binary_search_by(|listed| listed.total_cmp(&x)), self.view)
+            {
+                (Ok(index), _) | (Err(index), View::AtLeast) => chances[index].to_f64(),
+                (Err(index), View::AtMost) => chances[index - 1].to_f64(),
+                (Err(_), View::Exactly) => 0.0,
+            };
+            let slots = first as i64..=last as i64;
+            let names: Vec<String> = slots.clone().map(|x| x.to_string()).collect();
+            return chart::bars(
+                &frame,
+                &names,
+                &[(String::new(), slots.map(|x| at(x as f64)).collect())],
+            );
+        }
+        let line = |(name, output): (String, _)| {
+            let chances = every.chances(output);
+            let possible =
+                |&index: &usize| self.view != View::Exactly || !chances[index].scaled().is_zero();
+            let points =
+                body.clone().filter(possible).map(|index| Point::of(xs[index], &chances[index]));
+            Line { name, points: points.collect() }
+        };
+        chart::lines(&frame, &labels.into_iter().zip(outputs).map(line).collect::<Vec<_>>())
+    }
+
+    /// The measures against the first swept param, with a line for each value of the others.
+    fn trends(&self, panel: &Panel<'_>, measures: &[Measure]) -> Chart {
+        let subject =
+            if let [only] = measures { only.title(panel.name) } else { panel.name.into() };
+        let mut frame = self.frame(&subject, measures[0].is_chance);
+        frame.x_label = self.swept[0].clone();
+        frame.y_label = if measures[0].is_chance { "chance" } else { "mean" }.into();
+        let along: Vec<Option<&Value>> =
+            panel.runs.iter().map(|(answer, _)| param(answer, &self.swept[0])).collect();
+        let xs: Vec<f64> = along
+            .iter()
+            .map(|value| number((*value)?))
+            .collect::<Option<_>>()
+            .unwrap_or_else(|| {
+                let names = along.iter().map(|value| value.map(Value::plain).unwrap_or_default());
+                names
+                    .map(|name| {
+                        slot(&mut frame.x_names, |known| *known == name, || name.clone()) as f64
+                    })
+                    .collect()
+            });
+        let with_model = self.several_models();
+        let mut lines: Vec<Line> = Vec::new();
+        for measure in measures {
+            for (run, (answer, _)) in panel.runs.iter().enumerate() {
+                let Some(figure) = &measure.figures[run] else { continue };
+                let parts =
+                    [self.label(answer, with_model, &self.swept[1..]), measure.name.clone()];
+                let parts = parts.into_iter().take(if measures.len() > 1 { 2 } else { 1 });
+                let name = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
+                let line = slot(
+                    &mut lines,
+                    |line| line.name == name,
+                    || Line { name: name.clone(), points: Vec::new() },
+                );
+                lines[line].points.push(Point::of(xs[run], figure));
+            }
+        }
+        for line in &mut lines {
+            line.points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        }
+        chart::lines(&frame, &lines)
+    }
+}
+
+/// The index of the item that fits, which is added if there is none.
+fn slot<T>(items: &mut Vec<T>, fits: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> usize {
+    items.iter().position(fits).unwrap_or_else(|| {
+        items.push(new());
+        items.len() - 1
+    })
+}
+
+fn height(figure: Option<&Figure>) -> f64 {
+    figure.map_or(f64::NAN, Figure::to_f64)
+}
