@@ -128,7 +128,7 @@ fn cap_pool(instr: &mut Instr, demand: Demand, dice: &mut HashMap<UnitId, Demand
             dice.insert(*die, Demand::new(-INFINITE, face.low.max(high.into())));
         }
         Op::Faces { source: Source::Unit(die), itemwise: true } if !face.has_bounds() => {
-            drop(dice.insert(*die, demand))
+            dice.insert(*die, demand);
         }
         _ => return false,
     }
