@@ -1,0 +1,3 @@
+pub mod frontier;
+pub mod graph;
+pub mod order;
