@@ -62,6 +62,38 @@ impl Board {
         }
     }
 
+    /// A board on which each cell, in reading order, is the given tile with the given number.
+    pub fn from_tiles(shape: Shape, mut cells: impl Iterator<Item = (Tile, u8)>) -> Board {
+        let mut board = Board::new(shape);
+        for y in 0..shape.height {
+            for (cell, (tile, number)) in
+                (shape.cell((0, y))..shape.cell((shape.width, y))).zip(&mut cells)
+            {
+                (board.tiles[cell], board.need[cell]) = (tile, number as i8);
+            }
+        }
+        let count = |wanted: Tile| board.tiles.iter().filter(|&&tile| tile == wanted).count();
+        (board.unknown, board.known_mines) = (count(Tile::Unknown), count(Tile::Mine));
+        board.opened = count(Tile::Open);
+        // One pass for each side, over whole rows at once. It also passes over walls, which is harmless.
+        let (first, last) = (shape.cell((0, 0)), shape.cell((shape.width - 1, shape.height - 1)));
+        board.unknown_around.fill(0);
+        for (side, start) in shape.around(first).into_iter().enumerate() {
+            let cells =
+                board.unknown_around[first..=last].iter_mut().zip(&mut board.need[first..=last]);
+            for ((unknown, need), &tile) in cells.zip(&board.tiles[start..]) {
+                *unknown |= u8::from(tile == Tile::Unknown) << side;
+                *need -= i8::from(tile == Tile::Mine);
+            }
+        }
+        let unmet = |&cell: &usize| {
+            (board.tiles[cell] == Tile::Open)
+                & (board.unknown_around[cell] | board.need[cell] as u8 != 0)
+        };
+        board.changed = (first..=last).filter(unmet).map(|cell| cell as u32).collect();
+        board
+    }
+
     /// Mines among the unknown cells: negative if too many are flagged.
     pub fn mines_left(&self) -> i64 {
         self.shape.mines as i64 - self.known_mines as i64
@@ -82,7 +114,9 @@ impl Board {
 
     pub fn clues(&self) -> impl Iterator<Item = usize> {
         let cells = self.tiles.iter().zip(&self.unknown_around).enumerate();
-        cells.filter(|&(_, (&tile, &bits))| (tile == Tile::Open) & (bits != 0)).map(|(cell, _)| cell)
+        cells
+            .filter(|&(_, (&tile, &bits))| (tile == Tile::Open) & (bits != 0))
+            .map(|(cell, _)| cell)
     }
 
     pub fn unknown_cells(&self) -> impl Iterator<Item = usize> {
@@ -93,6 +127,13 @@ impl Board {
     pub fn unknown_neighbours(&self, cell: usize) -> impl Iterator<Item = usize> + use<> {
         let around = self.shape.around(cell);
         set_bits(self.unknown_around[cell].into()).map(move |bit| around[bit & 7])
+    }
+
+    /// The number on an opened cell.
+    pub fn number(&self, cell: usize) -> u8 {
+        let mines =
+            self.shape.around(cell).into_iter().filter(|&other| self.tiles[other] == Tile::Mine);
+        (self.need[cell] + mines.count() as i8) as u8
     }
 
     /// Shows the number on a covered cell.

@@ -9,7 +9,10 @@ pub enum Fault {
     /// The input is not a board, a position or a move.
     Invalid(String),
     /// No layout fits the position. `clues` cannot all hold; there are none if the total is at fault.
-    Impossible { message: String, clues: Vec<Point> },
+    Impossible {
+        message: String,
+        clues: Vec<Point>,
+    },
     Stopped(Stop),
 }
 

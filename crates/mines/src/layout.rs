@@ -64,7 +64,9 @@ impl Layout {
         let mut layout = Layout::blank(Shape::new(width, height, mines.len())?);
         for &(x, y) in mines {
             if !layout.shape.contains((x, y)) {
-                return Err(Fault::invalid(format!("the mine at {x},{y} is off the {width}x{height} board")));
+                return Err(Fault::invalid(format!(
+                    "the mine at {x},{y} is off the {width}x{height} board"
+                )));
             }
             if std::mem::replace(&mut layout.mines[layout.shape.cell((x, y))], true) {
                 return Err(Fault::invalid(format!("the mine at {x},{y} is listed twice")));
@@ -76,7 +78,9 @@ impl Layout {
     /// Reads the MBF format: width, height, a big-endian count, and a column and row for each mine.
     pub fn from_mbf(bytes: &[u8]) -> Result<Layout, Fault> {
         let [width, height, high, low, rest @ ..] = bytes else {
-            return Err(Fault::invalid("this is not an MBF layout: it is shorter than the 4-byte header"));
+            return Err(Fault::invalid(
+                "this is not an MBF layout: it is shorter than the 4-byte header",
+            ));
         };
         let count = usize::from(u16::from_be_bytes([*high, *low]));
         if rest.len() != 2 * count {

@@ -1,13 +1,23 @@
 //! Minesweeper: positions, counting, sampling, players and win rates. Knows no language and does no I/O.
 
+mod advice;
+pub mod analysis;
 pub mod board;
 pub mod count;
 mod fault;
+mod game;
 mod layout;
+mod optimal;
+pub mod play;
 pub mod player;
+mod position;
 pub mod random;
 mod shape;
 
+pub use advice::Advice;
 pub use fault::Fault;
+pub use game::{Game, State};
 pub use layout::{FirstClick, Layout};
+pub use optimal::{Optimum, optimal};
+pub use position::{Cell, Position, Splitter};
 pub use shape::{MAX_SIDE, Point, Shape};

@@ -60,6 +60,17 @@ impl Shape {
         x < self.width && y < self.height
     }
 
+    /// Refuses a point that is off the board.
+    pub fn check(self, (x, y): Point) -> Result<(), Fault> {
+        if self.contains((x, y)) {
+            return Ok(());
+        }
+        let (right, bottom) = (self.width - 1, self.height - 1);
+        Err(Fault::invalid(format!(
+            "{x},{y} is off the board, which runs from 0,0 to {right},{bottom}"
+        )))
+    }
+
     pub fn cell(self, (x, y): Point) -> usize {
         (y + 1) * self.stride() + x + 1
     }

@@ -43,17 +43,30 @@ pub fn untrained(random: &mut Random) -> Network {
 
 impl Learner {
     pub fn new(network: Network) -> Learner {
-        Learner { average: network.clone(), network, mean: Network::ZERO, square: Network::ZERO, steps: 0 }
+        Learner {
+            average: network.clone(),
+            network,
+            mean: Network::ZERO,
+            square: Network::ZERO,
+            steps: 0,
+        }
     }
 
     /// Learns from `count` lessons drawn at random. Returns their mean squared error.
-    pub fn study(&mut self, lessons: &[Lesson], count: usize, rate: f32, random: &mut Random) -> f32 {
+    pub fn study(
+        &mut self,
+        lessons: &[Lesson],
+        count: usize,
+        rate: f32,
+        random: &mut Random,
+    ) -> f32 {
         let batches = count.div_ceil(BATCH);
         let mut error = 0.0;
         for _ in 0..batches {
             let mut slope = Network::ZERO;
             for _ in 0..BATCH {
-                error += add_slope(&self.network, &lessons[random.below(lessons.len())], &mut slope);
+                error +=
+                    add_slope(&self.network, &lessons[random.below(lessons.len())], &mut slope);
             }
             self.step(slope, rate);
         }
@@ -62,17 +75,24 @@ impl Learner {
 
     fn step(&mut self, mut slope: Network, rate: f32) {
         self.steps += 1;
-        let rate = rate * (1.0 - 0.999f32.powi(self.steps)).sqrt() * (self.steps as f32 / 200.0).min(1.0);
+        let rate =
+            rate * (1.0 - 0.999f32.powi(self.steps)).sqrt() * (self.steps as f32 / 200.0).min(1.0);
         for layer in 0..3 {
-            let [weights, averages, means, squares, slopes] =
-                [&mut self.network, &mut self.average, &mut self.mean, &mut self.square, &mut slope]
-                    .map(|network| network.weights().into_iter().nth(layer).unwrap_or_default());
+            let [weights, averages, means, squares, slopes] = [
+                &mut self.network,
+                &mut self.average,
+                &mut self.mean,
+                &mut self.square,
+                &mut slope,
+            ]
+            .map(|network| network.weights().into_iter().nth(layer).unwrap_or_default());
             for (at, &slope) in slopes.iter().enumerate() {
                 // The offset keeps an idle weight's moments out of the slow subnormal range.
                 let slope = slope + 1e-12;
                 means[at] += 0.1 * (slope - means[at]);
                 squares[at] += 0.001 * (slope * slope - squares[at]);
-                weights[at] -= rate * (means[at] / (squares[at].sqrt() + 1e-6) + 0.003 * weights[at]);
+                weights[at] -=
+                    rate * (means[at] / (squares[at].sqrt() + 1e-6) + 0.003 * weights[at]);
                 averages[at] += 0.004 * (weights[at] - averages[at]);
             }
         }
@@ -81,7 +101,8 @@ impl Learner {
 
 /// Adds the slope of a lesson's Poisson loss, which is least at the mean value. Returns the squared error.
 fn add_slope(network: &Network, lesson: &Lesson, slope: &mut Network) -> f32 {
-    let cells: Vec<[f32; CELL_UNITS]> = lesson.cells.iter().map(|row| forward(&network.cell, row)).collect();
+    let cells: Vec<[f32; CELL_UNITS]> =
+        lesson.cells.iter().map(|row| forward(&network.cell, row)).collect();
     let (mut sums, mut maxima) = ([0.0; CELL_UNITS], [0.0f32; CELL_UNITS]);
     for units in &cells {
         for unit in 0..CELL_UNITS {
@@ -99,7 +120,8 @@ fn add_slope(network: &Network, lesson: &Lesson, slope: &mut Network) -> f32 {
     for (slope, input) in slope.out.as_flattened_mut().iter_mut().zip(&inputs) {
         *slope += pull * input;
     }
-    let head_pull = std::array::from_fn(|unit| if head[unit] > 0.0 { pull * out[unit] } else { 0.0 });
+    let head_pull =
+        std::array::from_fn(|unit| if head[unit] > 0.0 { pull * out[unit] } else { 0.0 });
     backward(&mut slope.head, &pooled, &head_pull);
     let pooled_pull: [f32; 2 * CELL_UNITS] =
         std::array::from_fn(|at| pull * out[HEAD_UNITS + at] + dot(&network.head[at], &head_pull));
@@ -109,7 +131,8 @@ fn add_slope(network: &Network, lesson: &Lesson, slope: &mut Network) -> f32 {
             // Of cells that tie for the maximum, the first takes its pull.
             let top = units[unit] == maxima[unit];
             maxima[unit] = if top { f32::MAX } else { maxima[unit] };
-            let pull = SUM_SCALE * pooled_pull[unit] + if top { pooled_pull[CELL_UNITS + unit] } else { 0.0 };
+            let pull = SUM_SCALE * pooled_pull[unit]
+                + if top { pooled_pull[CELL_UNITS + unit] } else { 0.0 };
             cell_pull[unit] = if units[unit] > 0.0 { pull } else { 0.0 };
         }
         backward(&mut slope.cell, row, &cell_pull);

@@ -54,10 +54,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         error += learner.study(&lessons, REPEATS * fresh, rate, &mut random);
         if round % 100 == 0 || round == rounds {
             let (games, wins) = (round * ROUND, 100.0 * won / expert);
-            println!("{games} games, {learnt} lessons: error {:.5}, expert {wins:.2}%", error / 100.0);
+            println!(
+                "{games} games, {learnt} lessons: error {:.5}, expert {wins:.2}%",
+                error / 100.0
+            );
             (error, won, expert) = (0.0, 0.0, 0.0);
             let weights = learner.average.weights().into_iter().flatten();
-            std::fs::write(out, weights.flat_map(|weight| weight.to_le_bytes()).collect::<Vec<u8>>())?;
+            std::fs::write(
+                out,
+                weights.flat_map(|weight| weight.to_le_bytes()).collect::<Vec<u8>>(),
+            )?;
         }
     }
     Ok(())

@@ -48,8 +48,7 @@ impl SelfPlay {
             let chain = self.mind.chain();
             survival *= 1.0 - chain.risk(cell).chance;
             while layout.mines[cell] {
-                layout.keep_known(&board);
-                chain.draw(&board, random, |cell| layout.mines[cell] = true);
+                chain.redraw(&board, &mut layout, random);
             }
             board.mark(cell, false);
         }
@@ -69,12 +68,12 @@ impl SelfPlay {
             Some(cell) => vec![judge.value(board, cell)],
             None => judge.rank(board, if solved.is_some() { 3 } else { WIDTH }, 0.12),
         };
-        let value = solved.map_or(clicks[0].value, |solved| solved.wins as f32 / solved.layouts as f32);
+        let value =
+            solved.map_or(clicks[0].value, |solved| solved.wins as f32 / solved.layouts as f32);
         self.lessons.push(Lesson::new(&present, 0, value, STUCK_WEIGHT));
 
         let mut layout = Layout::blank(board.shape);
-        layout.keep_known(board);
-        judge.chain.draw(board, random, |cell| layout.mines[cell] = true);
+        judge.chain.redraw(board, &mut layout, random);
         let mut others: Vec<usize> = clicks[1..].iter().map(|click| click.cell).collect();
         let count = others.len().min(PLAYED_OUT - 1);
         for &cell in [clicks[0].cell].iter().chain(random.choose(&mut others, count)) {
@@ -88,7 +87,13 @@ impl SelfPlay {
     }
 
     /// Records what comes of a guess in one layout, and of the first safe click after it.
-    fn play_out(&mut self, board: &Board, cell: usize, layout: &Layout, random: &mut Random) -> Option<()> {
+    fn play_out(
+        &mut self,
+        board: &Board,
+        cell: usize,
+        layout: &Layout,
+        random: &mut Random,
+    ) -> Option<()> {
         let lane = |board: &Board, cell: usize| {
             Some((layout.number(cell) as i8 + board.need[cell]) as usize).filter(|&lane| lane < 8)
         };
@@ -112,7 +117,8 @@ impl SelfPlay {
             let chain = &mut self.second.chain;
             chain.count(&next).ok()?;
             chain.link();
-            let safe: Vec<usize> = next.unknown_cells().filter(|&c| chain.risk(c).proved == Some(false)).collect();
+            let safe: Vec<usize> =
+                next.unknown_cells().filter(|&c| chain.risk(c).proved == Some(false)).collect();
             let cell = *safe.get(random.below(safe.len()))?;
             self.second.features.prepare(&next, &self.second.chain);
             self.second.value(&next, cell);

@@ -63,7 +63,8 @@ impl Frontier {
         for other in board.shape.around(cell) {
             clues.push_if(self.clue_of[other], self.clue_of[other] != NONE);
         }
-        let known = (first_new..self.groups.len()).find(|&group| *self.groups[group].clues == *clues);
+        let known =
+            (first_new..self.groups.len()).find(|&group| *self.groups[group].clues == *clues);
         let group = known.unwrap_or_else(|| {
             for &clue in &*clues {
                 self.clues[clue as usize].groups.push_if(self.groups.len() as u32, true);

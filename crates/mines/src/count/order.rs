@@ -138,7 +138,12 @@ impl Order {
     }
 
     /// Appends a component's groups, always finishing the half-done clue of least `cost`.
-    fn sweep(&mut self, frontier: &Frontier, start: u32, mut cost: impl FnMut(&Order, usize) -> i64) {
+    fn sweep(
+        &mut self,
+        frontier: &Frontier,
+        start: u32,
+        mut cost: impl FnMut(&Order, usize) -> i64,
+    ) {
         let mut next = Some(start);
         while let Some(clue) = next {
             for &group in &*frontier.clues[clue as usize].groups {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::Layout;
 use crate::board::Board;
 use crate::count::frontier::Frontier;
 use crate::count::graph::{Builder, CHOOSE, Failure, Graph};
@@ -105,7 +106,9 @@ impl Chain {
         self.onward.clear();
         self.onward.resize(self.graph.slots, 0.0);
         let ln_ways = |mines: usize| {
-            self.ln_factorial[self.sea] - self.ln_factorial[mines] - self.ln_factorial[self.sea - mines]
+            self.ln_factorial[self.sea]
+                - self.ln_factorial[mines]
+                - self.ln_factorial[self.sea - mines]
         };
         let (first, last) = (self.endings().next(), self.endings().next_back());
         let ((slot, most), (_, least)) = first.zip(last).ok_or(Failure::Impossible)?;
@@ -122,7 +125,8 @@ impl Chain {
     pub fn endings(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> + Clone + use<> {
         let (end, left) = (self.graph.end(), self.mines_left);
         let (least, slot) = (end.least as usize, end.slot as usize);
-        let totals = least.max(left.saturating_sub(self.sea))..(least + end.span as usize).min(left + 1);
+        let totals =
+            least.max(left.saturating_sub(self.sea))..(least + end.span as usize).min(left + 1);
         totals.map(move |total| (slot + total - least, left - total))
     }
 
@@ -212,8 +216,10 @@ impl Chain {
         self.steps[stage.steps.clone()].iter().filter(move |step| step.from == node)
     }
 
-    /// Calls `place` with each unknown cell that holds a mine in a uniformly drawn layout.
-    pub fn draw(&self, board: &Board, random: &mut Random, mut place: impl FnMut(usize)) {
+    /// Replaces `layout` by one drawn uniformly from those that fit.
+    pub fn redraw(&self, board: &Board, layout: &mut Layout, random: &mut Random) {
+        layout.keep_known(board);
+        let mut place = |cell: usize| layout.mines[cell] = true;
         let (mut node, mut left) = (0, self.mines_left);
         for stage in &self.stages {
             let mut steps = self.steps_from(stage, node);

@@ -58,7 +58,9 @@ impl Endgame {
         self.rows.clear();
         self.rows.resize(self.chunks * layouts.len(), [MINE; CHUNK]);
         for (row, layout) in self.rows.chunks_mut(self.chunks).zip(layouts) {
-            for (index, (shown, around)) in row.as_flattened_mut().iter_mut().zip(&neighbours).enumerate() {
+            for (index, (shown, around)) in
+                row.as_flattened_mut().iter_mut().zip(&neighbours).enumerate()
+            {
                 if layout >> index & 1 == 0 {
                     *shown = 1 << (layout & around).count_ones();
                 }
@@ -83,7 +85,12 @@ impl Endgame {
     }
 
     /// The layouts won by starting on this cell, if they are more than `floor`.
-    pub fn wins_from(&mut self, cell: usize, floor: u32, work: i64) -> Result<Option<u32>, OutOfWork> {
+    pub fn wins_from(
+        &mut self,
+        cell: usize,
+        floor: u32,
+        work: i64,
+    ) -> Result<Option<u32>, OutOfWork> {
         let all = self.restart(work);
         self.click(all, cell, 1, floor).map(|wins| (wins > floor).then_some(wins))
     }
@@ -108,9 +115,9 @@ impl Endgame {
 
     /// The wins in a set if they are more than `floor`, or else a bound no more than `floor`.
     fn search(&mut self, set: Range<usize>, opened: u32, floor: u32) -> Result<Wins, OutOfWork> {
-        let key = self.sets[set.clone()].iter().fold(0u128, |sum, &layout| {
-            sum.wrapping_add(self.keys[layout as usize])
-        });
+        let key = self.sets[set.clone()]
+            .iter()
+            .fold(0u128, |sum, &layout| sum.wrapping_add(self.keys[layout as usize]));
         if let Some(&wins) = self.known.get(&key).filter(|wins| wins.exact || wins.most <= floor) {
             return Ok(wins);
         }
@@ -160,7 +167,8 @@ impl Endgame {
                 mines.iter_mut().zip(counts).for_each(|(sum, count)| *sum += u32::from(count));
             }
             for at in 0..CHUNK {
-                let (numbers, click) = (seen[at] & !MINE, (all - mines[at], (chunk * CHUNK + at) as u8));
+                let (numbers, click) =
+                    (seen[at] & !MINE, (all - mines[at], (chunk * CHUNK + at) as u8));
                 let living = numbers & numbers.wrapping_sub(1) != 0;
                 safest = safest.max(click);
                 sure += u32::from(!living & (click.0 == all));
@@ -179,7 +187,13 @@ impl Endgame {
     }
 
     /// As [`Endgame::search`], for one click. `opened` includes it.
-    fn click(&mut self, set: Range<usize>, cell: usize, opened: u32, floor: u32) -> Result<u32, OutOfWork> {
+    fn click(
+        &mut self,
+        set: Range<usize>,
+        cell: usize,
+        opened: u32,
+        floor: u32,
+    ) -> Result<u32, OutOfWork> {
         self.work -= set.len() as i64;
         let (rows, width) = (self.rows.as_flattened(), self.chunks * CHUNK);
         let shown = |layout: u32| rows[layout as usize * width + cell].trailing_zeros() as usize;

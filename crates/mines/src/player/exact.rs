@@ -42,12 +42,15 @@ impl Exact {
     /// Nothing elsewhere can tell anything about it, nor it about anything elsewhere.
     pub fn sealed(&mut self, board: &Board, chain: &Chain, reach: Reach) -> Option<Solved> {
         let span = |stage: usize| match chain.graph.layers.get(stage) {
-            Some(layer) => chain.graph.nodes[chain.graph.edges[layer.edges.start].from as usize].span,
+            Some(layer) => {
+                chain.graph.nodes[chain.graph.edges[layer.edges.start].from as usize].span
+            }
             None => chain.graph.end().span,
         };
         for stages in chain.order.components.iter().filter(|s| span(s.start) == span(s.end)) {
             self.take_cells(chain, stages.clone());
-            let inside = |&cell: &usize| board.unknown_neighbours(cell).all(|c| self.cells.contains(&c));
+            let inside =
+                |&cell: &usize| board.unknown_neighbours(cell).all(|c| self.cells.contains(&c));
             if self.cells.len() <= MAX_CELLS
                 && self.cells.iter().all(inside)
                 && let Some(solved) = self.solve(board, chain, stages.clone(), reach)
@@ -64,7 +67,13 @@ impl Exact {
         self.cells.extend(groups.flat_map(|group| group.cells()));
     }
 
-    fn solve(&mut self, board: &Board, chain: &Chain, stages: Range<usize>, reach: Reach) -> Option<Solved> {
+    fn solve(
+        &mut self,
+        board: &Board,
+        chain: &Chain,
+        stages: Range<usize>,
+        reach: Reach,
+    ) -> Option<Solved> {
         let start = chain.stages.get(stages.start).map_or(0, |s| chain.steps[s.steps.start].from);
         self.layouts.clear();
         self.list(chain, stages, start, 0, 0, reach.layouts);
@@ -78,7 +87,15 @@ impl Exact {
 
     /// Lists the layouts that go on from `node` with `mines` in the first `placed` cells. Cells left
     /// after the stages are the sea. It stops soon after passing `limit`.
-    fn list(&mut self, chain: &Chain, stages: Range<usize>, node: u32, placed: usize, mines: u128, limit: usize) {
+    fn list(
+        &mut self,
+        chain: &Chain,
+        stages: Range<usize>,
+        node: u32,
+        placed: usize,
+        mines: u128,
+        limit: usize,
+    ) {
         if self.layouts.len() > limit {
             return;
         }
@@ -94,7 +111,9 @@ impl Exact {
             self.layouts.push(mines);
         } else {
             let left = chain.mines_left - mines.count_ones() as usize;
-            for_each_subset(chain.sea, left, &mut |subset| self.layouts.push(mines | subset << placed));
+            for_each_subset(chain.sea, left, &mut |subset| {
+                self.layouts.push(mines | subset << placed)
+            });
         }
     }
 }

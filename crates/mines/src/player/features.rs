@@ -68,7 +68,8 @@ impl Features {
             self.watched.push(cell);
         }
         self.sea_edge = 0;
-        for (cell, (&class, &around)) in self.classes.iter().zip(&board.unknown_around).enumerate() {
+        for (cell, (&class, &around)) in self.classes.iter().zip(&board.unknown_around).enumerate()
+        {
             if (class == SEA as u32) & (around != 0xff) {
                 self.sea_edge += 1;
                 if around.count_ones() <= NOOK {
@@ -102,7 +103,8 @@ impl Features {
         let pair = [first, first + along];
         if pair.iter().all(|&cell| board.is_unknown(cell)) {
             let (before, after) = (first - along, first + 2 * along);
-            let ends = [before - across, before, before + across, after - across, after, after + across];
+            let ends =
+                [before - across, before, before + across, after - across, after, after + across];
             if self.may_be_solid(&ends, 4) && self.pairs.iter().all(|known| known.0 != pair) {
                 self.pairs.push((pair, ends));
             }
@@ -123,12 +125,20 @@ impl Features {
 
     /// Fills the rows for an outlook of the prepared position, with or without a click.
     #[inline(always)]
-    pub fn describe(&mut self, board: &Board, chain: &Chain, outlook: &Outlook, click: Option<usize>) {
+    pub fn describe(
+        &mut self,
+        board: &Board,
+        chain: &Chain,
+        outlook: &Outlook,
+        click: Option<usize>,
+    ) {
         let watched = self.watched.len();
         if let Some(cell) = click {
             self.classes[cell] = CLEAR as u32;
             for other in board.unknown_neighbours(cell) {
-                if self.classes[other] == SEA as u32 && board.unknown_around[other].count_ones() > NOOK {
+                if self.classes[other] == SEA as u32
+                    && board.unknown_around[other].count_ones() > NOOK
+                {
                     self.watched.push(other);
                 }
                 self.classes[other] += 1;
@@ -185,7 +195,8 @@ impl Features {
             let (risk, size) = (self.facts[class].risk, outlook.sizes[class].max(2) as f32);
             let fraction = (risk * size).fraction();
             let spread = fraction * fraction.complement() * (1.0 / (size * size));
-            let mut chance = (risk * risk.complement() - spread).max(0.0) * (2.0 * size / (size - 1.0));
+            let mut chance =
+                (risk * risk.complement() - spread).max(0.0) * (2.0 * size / (size - 1.0));
             for cell in ends {
                 chance = chance * outlook.risks[self.classes[cell] as usize];
             }

@@ -96,7 +96,9 @@ impl Judge {
         }
         // Of the sea's other cells, one on an edge and one inside stand for the rest.
         for neighbours in [5, 8] {
-            let plain = |&cell: &usize| board.unknown_around[cell].count_ones() == neighbours && !listed[cell];
+            let plain = |&cell: &usize| {
+                board.unknown_around[cell].count_ones() == neighbours && !listed[cell]
+            };
             cells.extend(board.unknown_cells().find(plain));
         }
         let promise = |(index, cell): (usize, usize)| {
@@ -109,7 +111,10 @@ impl Judge {
             let safety = 1.0 - chain.risk(cell).chance as f32;
             (safety * (1.0 + 0.1 * clear - 0.008 * sea) / (1.0 - 0.5 * trap), cell)
         };
-        let doubtful = cells.into_iter().enumerate().filter(|&(_, cell)| chain.risk(cell).proved != Some(true));
+        let doubtful = cells
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, cell)| chain.risk(cell).proved != Some(true));
         let mut ranked: Vec<(f32, usize)> = doubtful.map(promise).collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         ranked
@@ -126,7 +131,9 @@ impl Judge {
         let outcomes = outcomes.filter(|&(chance, _)| chance > 0.0);
         let value = match growth(board.shape) as f32 {
             1.0 => outcomes.clone().map(|(chance, value)| chance * value).sum(),
-            power => outcomes.clone().map(|(chance, value)| libm::powf(chance, power) * value).sum(),
+            power => {
+                outcomes.clone().map(|(chance, value)| libm::powf(chance, power) * value).sum()
+            }
         };
         Click { cell, value, chances, values, dead: outcomes.count() < 2 }
     }

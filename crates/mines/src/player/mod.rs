@@ -1,5 +1,6 @@
 //! The players. They are handed a [`Board`], which holds no layout, and count work, never time.
 
+mod book;
 pub mod chain;
 pub mod endgame;
 pub mod exact;
@@ -14,13 +15,14 @@ use std::sync::Arc;
 
 use crate::board::Board;
 use crate::count::graph::Failure;
+use crate::{FirstClick, Shape};
 use chain::Chain;
 use exact::{Exact, Reach, Solved};
 use judge::{DENSE, Judge};
 use network::Network;
 use search::Breadth;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Player {
     Greedy,
     Fast,
@@ -36,6 +38,8 @@ pub struct Guess {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reason {
+    /// The best place to start on such a board.
+    FirstClick,
     /// No cell is safer.
     Safest,
     /// The cell is safe or in a 50/50 that nothing can resolve.
@@ -77,7 +81,11 @@ impl Player {
             Player::Strong => Some(Effort {
                 exact: Reach { layouts: 1_000, work: 300_000 },
                 levels: vec![level(24, 0.15, 3, 0.015), level(5, 0.06, 1, 0.0)],
-                opening: vec![level(32, 0.2, 5, 0.02), level(12, 0.1, 2, 0.01), level(6, 0.06, 1, 0.0)],
+                opening: vec![
+                    level(32, 0.2, 5, 0.02),
+                    level(12, 0.1, 2, 0.01),
+                    level(6, 0.06, 1, 0.0),
+                ],
             }),
         }
     }
@@ -86,19 +94,27 @@ impl Player {
 /// A player at work, with the memory it reuses from move to move. Its moves do not depend on that memory.
 #[derive(Clone, Debug)]
 pub struct Mind {
-    effort: Option<Effort>,
+    pub effort: Option<Effort>,
+    /// Whose openings in the book it shares.
+    player: Option<Player>,
     pub judges: Vec<Judge>,
     pub exact: Exact,
 }
 
 impl Mind {
     pub fn new(player: Player) -> Mind {
-        Mind::with(player.effort(), Network::trained())
+        Mind { player: Some(player), ..Mind::with(player.effort(), Network::trained()) }
     }
 
     pub fn with(effort: Option<Effort>, network: Arc<Network>) -> Mind {
-        let depth = effort.as_ref().map_or(1, |effort| effort.levels.len().max(effort.opening.len()));
-        Mind { effort, judges: vec![Judge::new(network); depth], exact: Exact::default() }
+        let depth =
+            effort.as_ref().map_or(1, |effort| effort.levels.len().max(effort.opening.len()));
+        Mind {
+            effort,
+            player: None,
+            judges: vec![Judge::new(network); depth],
+            exact: Exact::default(),
+        }
     }
 
     /// The count of the position that [`Mind::deduce`] last found stuck.
@@ -125,9 +141,45 @@ impl Mind {
         }
     }
 
+    /// Where to start a game.
+    pub fn first_click(&mut self, shape: Shape, rule: FirstClick) -> usize {
+        let (corner, mut board) = (shape.cell((0, 0)), Board::new(shape));
+        if rule == FirstClick::Opening {
+            // Far enough in for the opening to spread on all sides, and farther where it will stay small.
+            let inset = if shape.density() > 0.18 && shape.area() > 300 { 3 } else { 2 };
+            let cell =
+                shape.cell((inset.min((shape.width - 1) / 2), inset.min((shape.height - 1) / 2)));
+            return if rule.spared(shape, cell).is_ok() { cell } else { corner };
+        }
+        let tiny = shape.area() <= 25;
+        let Some(effort) = self.effort.as_ref().filter(|_| tiny || shape.density() > DENSE) else {
+            return corner;
+        };
+        let reach = effort.exact;
+        if self.deduce(&mut board).is_err() || board.unknown < shape.area() {
+            return corner;
+        }
+        if let Some(solved) = self.exact.endgame(&board, &self.judges[0].chain, reach) {
+            return solved.cell;
+        }
+        let (x, y) = (shape.width / 2, shape.height / 2);
+        self.judges[0].prepare(&board);
+        let clicks =
+            [(x, y), (x, 0), (0, y), (0, 0)].map(|at| self.judges[0].value(&board, shape.cell(at)));
+        clicks
+            .into_iter()
+            .max_by(|a, b| a.value.total_cmp(&b.value))
+            .map_or(corner, |click| click.cell)
+    }
+
     /// The guess for a position that [`Mind::deduce`] has just found stuck.
     pub fn guess(&mut self, board: &Board) -> Guess {
-        let (cell, reason) = self.choose(board);
+        let (cell, reason) = match self.player {
+            Some(player) if board.opened <= OPENING => {
+                book::recall(player, board, || self.choose(board))
+            }
+            _ => self.choose(board),
+        };
         Guess { cell, risk: self.chain().risk(cell).chance, reason }
     }
 
@@ -137,7 +189,9 @@ impl Mind {
             return (safest(board, |cell| chain.risk(cell).chance), Reason::Safest);
         };
         let whole = match board.shape.area() - board.shape.mines {
-            ..=NEARLY_FULL => Reach { layouts: 100 * effort.exact.layouts, work: 100 * effort.exact.work },
+            ..=NEARLY_FULL => {
+                Reach { layouts: 100 * effort.exact.layouts, work: 100 * effort.exact.work }
+            }
             _ => effort.exact,
         };
         if let Some(Solved { cell, wins, layouts }) = self.exact.endgame(board, chain, whole) {
@@ -146,10 +200,12 @@ impl Mind {
         if let Some(cell) = exact::unavoidable(board, chain) {
             return (cell, Reason::Unavoidable);
         }
-        if let Some(Solved { cell, wins, layouts }) = self.exact.sealed(board, chain, effort.exact) {
+        if let Some(Solved { cell, wins, layouts }) = self.exact.sealed(board, chain, effort.exact)
+        {
             return (cell, Reason::Sealed { wins, layouts });
         }
-        let mut levels = if board.opened <= OPENING { &effort.opening[..] } else { &effort.levels[..] };
+        let mut levels =
+            if board.opened <= OPENING { &effort.opening[..] } else { &effort.levels[..] };
         if board.shape.density() > DENSE || chain.steps.len() > LONG_CHAIN {
             levels = &levels[..1];
         }
@@ -161,6 +217,7 @@ impl Mind {
 /// The safest unknown cell; among equals, the one with the fewest unknown neighbours.
 pub fn safest(board: &Board, risk: impl Fn(usize) -> f64) -> usize {
     // Single precision makes risks equal that differ only by rounding.
-    let key = |&cell: &usize| ((risk(cell) as f32).to_bits(), board.unknown_around[cell].count_ones());
+    let key =
+        |&cell: &usize| ((risk(cell) as f32).to_bits(), board.unknown_around[cell].count_ones());
     board.unknown_cells().min_by_key(key).expect("a game in progress has a cell to click")
 }

@@ -190,7 +190,8 @@ impl Outlook {
                 let mines = step.mines as usize;
                 self.backward[step.from as usize] += spread(onward, &split, mines, far, near);
                 for lane in first..end {
-                    by_mines[mines] += onward.raised(lane) * self.forward[step.from as usize].0[lane];
+                    by_mines[mines] +=
+                        onward.raised(lane) * self.forward[step.from as usize].0[lane];
                 }
             }
             for k in 1..stage.most + 1 {

@@ -23,7 +23,12 @@ const SMALL: Reach = Reach { layouts: 40, work: 4_000 };
 const SAFE_TRIED: usize = 2;
 
 /// The best guess on `board`, which `judges[0]` has counted and linked. There is a judge for each level.
-pub fn best_guess(board: &Board, judges: &mut [Judge], exact: &mut Exact, levels: &[Breadth]) -> Click {
+pub fn best_guess(
+    board: &Board,
+    judges: &mut [Judge],
+    exact: &mut Exact,
+    levels: &[Breadth],
+) -> Click {
     let mut clicks = contenders(board, &mut judges[0], levels[0]);
     if clicks.len() > 1 && levels.len() > 1 {
         for click in &mut clicks {
@@ -50,7 +55,13 @@ fn best_of(clicks: Vec<Click>) -> Click {
 }
 
 /// Replaces the estimates of the positions after `click` by what a search of them finds.
-fn deepen(board: &Board, click: &mut Click, judges: &mut [Judge], exact: &mut Exact, levels: &[Breadth]) {
+fn deepen(
+    board: &Board,
+    click: &mut Click,
+    judges: &mut [Judge],
+    exact: &mut Exact,
+    levels: &[Breadth],
+) {
     for (lane, chance) in click.chances.0.into_iter().enumerate().filter(|lane| lane.1 > UNLIKELY) {
         let mut after = board.clone();
         after.open(click.cell, (lane as i8 - board.need[click.cell]) as u8);
@@ -60,7 +71,12 @@ fn deepen(board: &Board, click: &mut Click, judges: &mut [Judge], exact: &mut Ex
     }
 }
 
-fn position_value(board: &mut Board, judges: &mut [Judge], exact: &mut Exact, levels: &[Breadth]) -> Option<f32> {
+fn position_value(
+    board: &mut Board,
+    judges: &mut [Judge],
+    exact: &mut Exact,
+    levels: &[Breadth],
+) -> Option<f32> {
     let (judge, deeper) = judges.split_first_mut()?;
     judge.chain.count(board).ok()?;
     if judge.chain.layouts() < 1.5 {
@@ -72,8 +88,10 @@ fn position_value(board: &mut Board, judges: &mut [Judge], exact: &mut Exact, le
     }
     let chain = &judge.chain;
     let groups = chain.frontier.groups.iter().zip(&chain.risks);
-    let mut safe: Vec<usize> =
-        groups.filter(|(_, risk)| risk.proved == Some(false)).flat_map(|(group, _)| group.cells()).collect();
+    let mut safe: Vec<usize> = groups
+        .filter(|(_, risk)| risk.proved == Some(false))
+        .flat_map(|(group, _)| group.cells())
+        .collect();
     let stuck = safe.is_empty();
     let mut clicks = if stuck {
         contenders(board, judge, levels[0])
