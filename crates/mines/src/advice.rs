@@ -3,6 +3,8 @@
 use oddsmith_core::Control;
 
 use crate::analysis::{Analysis, Question};
+use crate::board::Board;
+use crate::player::judge::Judge;
 use crate::player::{Mind, Player, Reason, safest};
 use crate::{Cell, Fault, FirstClick, Point, Position};
 
@@ -12,7 +14,18 @@ pub struct Advice {
     pub clicks: Vec<Point>,
     /// Why the guess was chosen, if it is one.
     pub reason: Option<Reason>,
+    /// For a guess found by looking ahead.
+    pub prospect: Option<Prospect>,
     pub analysis: Analysis,
+}
+
+/// The chance that a click is safe and proves another cell safe, for a guess and for the safest cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Prospect {
+    pub chosen: f64,
+    pub safest: f64,
+    /// Whether the safest cell's number is known already.
+    pub safest_is_dead: bool,
 }
 
 impl Advice {
@@ -31,7 +44,7 @@ impl Advice {
             board.mark(shape.cell(point), true);
         }
         if !safe.is_empty() || board.unknown == 0 {
-            return Ok(Advice { clicks: safe, reason: None, analysis });
+            return Ok(Advice { clicks: safe, reason: None, prospect: None, analysis });
         }
         let mut mind = Mind::new(player);
         let (cell, reason) = if board.unknown == shape.area() {
@@ -47,6 +60,21 @@ impl Advice {
                 Reason::Safest,
             )
         };
-        Ok(Advice { clicks: vec![shape.point(cell)], reason: Some(reason), analysis })
+        let looked_ahead = matches!(reason, Reason::Lookahead { .. });
+        let prospect = looked_ahead.then(|| Prospect::new(&board, &mut mind.judges[0], cell));
+        Ok(Advice { clicks: vec![shape.point(cell)], reason: Some(reason), prospect, analysis })
+    }
+}
+
+impl Prospect {
+    fn new(board: &Board, judge: &mut Judge, chosen: usize) -> Prospect {
+        let safest = safest(board, |cell| judge.chain.risk(cell).chance);
+        judge.prepare(board);
+        let [(chosen, _), (safest, safest_is_dead)] = [chosen, safest].map(|cell| {
+            let click = judge.value(board, cell);
+            let (_, safe_cells) = judge.outlook.least_risk_and_safe_cells();
+            ((click.chances * safe_cells.min(1.0)).sum().into(), click.dead)
+        });
+        Prospect { chosen, safest, safest_is_dead }
     }
 }

@@ -26,14 +26,13 @@ impl Game {
     /// Game `number` of `seed`: the board that a run of games deals there.
     pub fn new(shape: Shape, rule: FirstClick, seed: u64, number: u64) -> Result<Game, Fault> {
         rule.spared(shape, shape.cell((0, 0)))?;
-        let (position, random) = (Position::untouched(shape), Random::new(seed, number));
-        let state = if shape.mines == shape.area() { State::Won } else { State::Playing };
-        Ok(Game { position, state, rule, layout: None, random, opened: 0 })
+        Ok(Game { rule, layout: None, random: Random::new(seed, number), ..Game::on(Layout::blank(shape)) })
     }
 
-    pub fn on(layout: Layout) -> Result<Game, Fault> {
-        let game = Game::new(layout.shape, FirstClick::Any, 0, 0)?;
-        Ok(Game { layout: Some(layout), ..game })
+    pub fn on(layout: Layout) -> Game {
+        let (shape, rule, random) = (layout.shape, FirstClick::Any, Random::new(0, 0));
+        let state = if shape.mines == shape.area() { State::Won } else { State::Playing };
+        Game { position: Position::untouched(shape), state, rule, layout: Some(layout), random, opened: 0 }
     }
 
     /// Opens a cell, and all around any 0. Nothing happens on a flag, or once the game is over.

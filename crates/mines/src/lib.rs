@@ -14,7 +14,7 @@ mod position;
 pub mod random;
 mod shape;
 
-pub use advice::Advice;
+pub use advice::{Advice, Prospect};
 pub use fault::Fault;
 pub use game::{Game, State};
 pub use layout::{FirstClick, Layout};

@@ -142,22 +142,10 @@ impl Judge {
     fn look(&mut self, board: &Board, cell: usize) -> Lanes {
         self.outlook.click(board, &self.chain, cell);
         if board.shape.density() > DENSE {
-            return self.next_safety();
+            let (least, safe_cells) = self.outlook.least_risk_and_safe_cells();
+            return least.complement().max(0.01) * (safe_cells.min(4.0) * 0.15 + 1.0);
         }
         self.features.describe(board, &self.chain, &self.outlook, Some(cell));
         self.network.estimate(&self.features)
-    }
-
-    /// The safety of the safest cell in the outlook, with a bonus for each cell that is safe.
-    #[inline(always)]
-    fn next_safety(&self) -> Lanes {
-        let (mut least, mut safe) = (Lanes::ONE, Lanes::ZERO);
-        for (&risk, &size) in self.outlook.risks.iter().zip(&self.outlook.sizes) {
-            if size > 0 {
-                least = least.min(risk);
-                safe += risk.below(1e-6) * size as f32;
-            }
-        }
-        least.complement().max(0.01) * (safe.min(4.0) * 0.15 + 1.0)
     }
 }

@@ -74,6 +74,16 @@ impl Outlook {
     }
 
     #[inline(always)]
+    pub fn least_risk_and_safe_cells(&self) -> (Lanes, Lanes) {
+        let (mut least, mut safe) = (Lanes::ONE, Lanes::ZERO);
+        for (&risk, &size) in self.risks.iter().zip(&self.sizes).filter(|(_, size)| **size > 0) {
+            least = least.min(risk);
+            safe += risk.below(1e-6) * size as f32;
+        }
+        (least, safe)
+    }
+
+    #[inline(always)]
     fn reset(&mut self, chain: &Chain) {
         self.sizes.clear();
         self.sizes.extend([0, 0, chain.sea as u32, 0]);

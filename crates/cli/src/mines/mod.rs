@@ -1,0 +1,91 @@
+//! The `mines` commands.
+
+mod args;
+mod one_game;
+mod positions;
+
+use oddsmith::mines::{Board, Run};
+
+pub use args::Command;
+
+use crate::args::Format;
+use crate::failure::Failure;
+use crate::session::Session;
+use args::{Games, Play, Sweep};
+
+pub fn dispatch(command: Command, session: &Session) -> Result<(), Failure> {
+    match command {
+        Command::Analyze(options) => positions::analyze(&options, session),
+        Command::Advise(options) => positions::advise(&options, session),
+        Command::Play(options) if options.watch || options.layout.is_some() => one_game::play(&options, session),
+        Command::Play(options) => play(&options, session),
+        Command::Sweep(options) => sweep(&options, session),
+        Command::Optimal { board, rule } => {
+            refuse_plot(session, "optimal")?;
+            let best = board.optimal(rule.first_click, &session.control())?;
+            report(session, || best.to_string(), || best.to_json(), || best.to_csv())
+        }
+    }
+}
+
+fn play(options: &Play, session: &Session) -> Result<(), Failure> {
+    refuse_plot(session, "play")?;
+    session.wind_down_on_stop();
+    let run = run(options.board, options.games, &options.common).weighted(options.weighted);
+    if let Some(rival) = options.against {
+        let both = run.compare(rival, &session.control())?;
+        report(session, || both.to_string(), || both.to_json(), || both.to_csv())?;
+    } else {
+        let result = run.play(&session.control())?;
+        report(session, || result.to_string(), || result.to_json(), || result.to_csv())?;
+    }
+    note_a_stop(session);
+    Ok(())
+}
+
+fn sweep(options: &Sweep, session: &Session) -> Result<(), Failure> {
+    session.wind_down_on_stop();
+    let run = run(options.size, options.games, &options.common).weighted(!options.plain);
+    let mut curve = run.sweep(options.mines.iter().cloned().flatten(), &session.control())?;
+    if options.fit {
+        match curve.fit() {
+            None => session.note("warning: no formula was fitted: it takes three rows with a rate above 0"),
+            Some(fit) if session.format() == Format::Csv => session.note(&format!("win rate ≈ {fit}")),
+            Some(_) => {}
+        }
+    }
+    report(session, || curve.to_string(), || curve.to_json(), || curve.to_csv())?;
+    note_a_stop(session);
+    session.plot(|| curve.to_svg())
+}
+
+fn run(board: Board, games: u64, options: &Games) -> Run {
+    let run = Run::new(board, games).player(options.player).first_click(options.rule.first_click);
+    run.seed(options.seed).first_game(options.first_game)
+}
+
+fn report(
+    session: &Session,
+    table: impl FnOnce() -> String,
+    json: impl FnOnce() -> String,
+    csv: impl FnOnce() -> String,
+) -> Result<(), Failure> {
+    session.print(&match session.format() {
+        Format::Table => table(),
+        Format::Json => json(),
+        Format::Csv => csv(),
+    })
+}
+
+fn note_a_stop(session: &Session) {
+    if session.stopped() {
+        session.note("stopped early: these figures are for the games played so far");
+    }
+}
+
+fn refuse_plot(session: &Session, command: &str) -> Result<(), Failure> {
+    match session.common.plot {
+        Some(_) => Err(Failure::Usage(format!("`mines {command}` has nothing to draw; leave out --plot"))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,77 @@
+//! The commands that read positions.
+
+use std::io::{BufRead, Read};
+use std::path::Path;
+
+use oddsmith::mines::{Advice, Method, Position, Splitter};
+
+use super::args::{Advise, Analyze, Source};
+use super::{refuse_plot, report};
+use crate::args::Format;
+use crate::failure::Failure;
+use crate::files;
+use crate::session::Session;
+
+/// No row of a position comes near this many bytes.
+const LONGEST_LINE: u64 = 1 << 16;
+
+pub fn analyze(options: &Analyze, session: &Session) -> Result<(), Failure> {
+    let position = parse(&files::read_text(&options.source.file)?, &options.source)?;
+    let method = match options.sample {
+        Some(layouts) => Method::Sample { layouts, seed: options.seed },
+        None if options.exact => Method::Exact,
+        None => Method::Automatic,
+    };
+    let analysis = position.analyze_with(method, &session.control())?;
+    if options.sample.is_none() && analysis.samples().is_some() {
+        session.note("note: part of this position is too wide to count, and was sampled; --sample N sets the effort");
+    }
+    if let Some(cell) = options.explain {
+        let proof = analysis.explain(cell, &session.control())?;
+        report(session, || proof.render(session.colour()), || proof.to_json(), || proof.to_csv())?;
+    } else {
+        report(session, || analysis.render(session.colour()), || analysis.to_json(), || analysis.to_csv())?;
+    }
+    session.plot(|| analysis.to_svg())
+}
+
+pub fn advise(options: &Advise, session: &Session) -> Result<(), Failure> {
+    if options.source.file == Path::new("-") {
+        return advise_stream(options, session);
+    }
+    let advice = advice(&files::read_text(&options.source.file)?, options, session)?;
+    report(session, || advice.render(session.colour()), || advice.to_json(), || advice.to_csv())?;
+    session.plot(|| advice.to_svg())
+}
+
+/// Answers each position on standard input as soon as it is whole, and stops at the first bad one.
+fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
+    refuse_plot(session, "advise -")?;
+    let (mut input, mut splitter, mut answered) = (std::io::stdin().lock(), Splitter::default(), false);
+    loop {
+        let mut line = String::new();
+        let read = input.by_ref().take(LONGEST_LINE).read_line(&mut line);
+        let ended = read.map_err(|error| Failure::Usage(format!("cannot read <stdin>: {error}")))? == 0;
+        if let Some(text) = if ended { splitter.finish() } else { splitter.push(&line) } {
+            let advice = advice(&text, options, session)?;
+            session.print(&match session.format() {
+                Format::Table => format!("{advice}\n"),
+                Format::Json => advice.to_json(),
+                Format::Csv => advice.to_csv().split_inclusive('\n').skip(answered.into()).collect(),
+            })?;
+            answered = true;
+        }
+        if ended {
+            return Ok(());
+        }
+    }
+}
+
+fn advice(text: &str, options: &Advise, session: &Session) -> Result<Advice, Failure> {
+    Ok(parse(text, &options.source)?.advise_with(options.player, options.rule.first_click, &session.control())?)
+}
+
+fn parse(text: &str, source: &Source) -> Result<Position, Failure> {
+    let position = source.mines.map_or_else(|| text.parse(), |mines| Position::parse_with_mines(text, mines))?;
+    Ok(if source.ignore_flags { position.without_flags() } else { position })
+}
