@@ -73,6 +73,9 @@ pub enum Command {
         /// The model to print
         name: Option<String>,
     },
+    /// Minesweeper: every cell's risk, the best click, and win rates
+    #[command(subcommand)]
+    Mines(crate::mines::Command),
     /// Print a script that completes commands and options in your shell
     #[command(after_help = "Example:\n  source <(oddsmith completions bash)")]
     Completions { shell: Shell },

@@ -6,6 +6,7 @@ mod failure;
 #[allow(dead_code)]
 mod files;
 mod memory;
+mod mines;
 mod models;
 #[allow(dead_code)]
 mod session;
@@ -28,6 +29,7 @@ fn dispatch(command: Command, session: &Session) -> Result<(), Failure> {
         Command::Eval { models, flags } => models::eval(&models, &flags, session),
         Command::Repl { flags } => models::repl(flags, session),
         Command::Examples { name } => models::examples(name.as_deref(), session),
+        Command::Mines(command) => mines::dispatch(command, session),
         Command::Completions { shell } => session.print(&args::completions(shell)),
     }
 }

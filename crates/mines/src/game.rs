@@ -26,13 +26,25 @@ impl Game {
     /// Game `number` of `seed`: the board that a run of games deals there.
     pub fn new(shape: Shape, rule: FirstClick, seed: u64, number: u64) -> Result<Game, Fault> {
         rule.spared(shape, shape.cell((0, 0)))?;
-        Ok(Game { rule, layout: None, random: Random::new(seed, number), ..Game::on(Layout::blank(shape)) })
+        Ok(Game {
+            rule,
+            layout: None,
+            random: Random::new(seed, number),
+            ..Game::on(Layout::blank(shape))
+        })
     }
 
     pub fn on(layout: Layout) -> Game {
         let (shape, rule, random) = (layout.shape, FirstClick::Any, Random::new(0, 0));
         let state = if shape.mines == shape.area() { State::Won } else { State::Playing };
-        Game { position: Position::untouched(shape), state, rule, layout: Some(layout), random, opened: 0 }
+        Game {
+            position: Position::untouched(shape),
+            state,
+            rule,
+            layout: Some(layout),
+            random,
+            opened: 0,
+        }
     }
 
     /// Opens a cell, and all around any 0. Nothing happens on a flag, or once the game is over.

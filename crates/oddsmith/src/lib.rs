@@ -13,6 +13,7 @@ mod error;
 #[allow(dead_code)]
 mod figure;
 mod fraction;
+pub mod mines;
 mod model;
 mod report;
 #[allow(dead_code)]

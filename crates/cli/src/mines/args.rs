@@ -12,8 +12,11 @@ use crate::args::count;
 #[derive(Subcommand)]
 pub enum Command {
     /// Show every cell's chance of a mine
-    #[command(alias = "analyse", after_help = "Examples:\n  oddsmith mines analyze game.mine\n  \
-        printf '1HH\\nHHH' | oddsmith mines analyze - --mines 2 --exact")]
+    #[command(
+        alias = "analyse",
+        after_help = "Examples:\n  oddsmith mines analyze game.mine\n  \
+        printf '1HH\\nHHH' | oddsmith mines analyze - --mines 2 --exact"
+    )]
     Analyze(Analyze),
     /// Name every safe cell, or the best guess and why
     #[command(after_help = "With - for FILE it answers position after position, a line each.\n\n\
@@ -24,7 +27,9 @@ pub enum Command {
         oddsmith mines play --board beginner --watch")]
     Play(Play),
     /// Measure the win rate for each number of mines
-    #[command(after_help = "Example:\n  oddsmith mines sweep --size 9x9 --mines 1..79 --fit --plot curve.svg")]
+    #[command(
+        after_help = "Example:\n  oddsmith mines sweep --size 9x9 --mines 1..79 --fit --plot curve.svg"
+    )]
     Sweep(Sweep),
     /// Find the exact best win rate of a small or nearly full board
     #[command(after_help = "Example:\n  oddsmith mines optimal --board 4x4x4")]
@@ -155,11 +160,13 @@ fn pair(text: &str, separators: &[char]) -> Option<(usize, usize)> {
 }
 
 fn cell(text: &str) -> Result<(usize, usize), String> {
-    pair(text, &[',']).ok_or_else(|| "expected a column and a row, from 0 at the top left, such as 3,4".into())
+    pair(text, &[','])
+        .ok_or_else(|| "expected a column and a row, from 0 at the top left, such as 3,4".into())
 }
 
 fn size(text: &str) -> Result<Board, String> {
-    let (width, height) = pair(text, &['x', 'X', '×']).ok_or("expected WIDTHxHEIGHT, such as 9x9")?;
+    let (width, height) =
+        pair(text, &['x', 'X', '×']).ok_or("expected WIDTHxHEIGHT, such as 9x9")?;
     Board::new(width, height, 0).map_err(|error| error.message().to_owned())
 }
 

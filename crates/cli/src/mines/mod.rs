@@ -17,7 +17,9 @@ pub fn dispatch(command: Command, session: &Session) -> Result<(), Failure> {
     match command {
         Command::Analyze(options) => positions::analyze(&options, session),
         Command::Advise(options) => positions::advise(&options, session),
-        Command::Play(options) if options.watch || options.layout.is_some() => one_game::play(&options, session),
+        Command::Play(options) if options.watch || options.layout.is_some() => {
+            one_game::play(&options, session)
+        }
         Command::Play(options) => play(&options, session),
         Command::Sweep(options) => sweep(&options, session),
         Command::Optimal { board, rule } => {
@@ -49,8 +51,11 @@ fn sweep(options: &Sweep, session: &Session) -> Result<(), Failure> {
     let mut curve = run.sweep(options.mines.iter().cloned().flatten(), &session.control())?;
     if options.fit {
         match curve.fit() {
-            None => session.note("warning: no formula was fitted: it takes three rows with a rate above 0"),
-            Some(fit) if session.format() == Format::Csv => session.note(&format!("win rate ≈ {fit}")),
+            None => session
+                .note("warning: no formula was fitted: it takes three rows with a rate above 0"),
+            Some(fit) if session.format() == Format::Csv => {
+                session.note(&format!("win rate ≈ {fit}"))
+            }
             Some(_) => {}
         }
     }
@@ -85,7 +90,9 @@ fn note_a_stop(session: &Session) {
 
 fn refuse_plot(session: &Session, command: &str) -> Result<(), Failure> {
     match session.common.plot {
-        Some(_) => Err(Failure::Usage(format!("`mines {command}` has nothing to draw; leave out --plot"))),
+        Some(_) => {
+            Err(Failure::Usage(format!("`mines {command}` has nothing to draw; leave out --plot")))
+        }
         None => Ok(()),
     }
 }

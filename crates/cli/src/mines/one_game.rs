@@ -33,7 +33,8 @@ pub fn play(options: &Play, session: &Session) -> Result<(), Failure> {
         let advice = game.position().advise_with(player, rule, &session.control())?;
         let mut clicks = advice.clicks().to_vec();
         if let Some(layout) = game.layout().filter(|_| advice.reason() == Reason::FirstClick) {
-            let none = || Failure::Fault("no cell of this layout shows 0; try --first-click safe".into());
+            let none =
+                || Failure::Fault("no cell of this layout shows 0; try --first-click safe".into());
             clicks = vec![layout.start_near(clicks[0], rule).ok_or_else(none)?];
         }
         if watched && clicks == advice.clicks() && (animated || advice.is_guess()) {
@@ -49,7 +50,8 @@ pub fn play(options: &Play, session: &Session) -> Result<(), Failure> {
             game.click(cell)?;
         }
     }
-    let (won, start, guesses) = (game.state() == State::Won, risks.first(), risks.get(1..).unwrap_or_default());
+    let (won, start, guesses) =
+        (game.state() == State::Won, risks.first(), risks.get(1..).unwrap_or_default());
     let table = || {
         let name = |(x, y): &(usize, usize)| format!("{x},{y}");
         let start = start.map_or(String::new(), |cell| format!(", starting at {}", name(cell)));
@@ -66,5 +68,7 @@ pub fn play(options: &Play, session: &Session) -> Result<(), Failure> {
         let json = json!({"format": 1, "games": 1, "wins": wins, "win_rate": rate, "start": start, "guesses": guesses});
         format!("{json}\n")
     };
-    report(session, table, json, || format!("player,games,wins,guesses\n{player},1,{wins},{}\n", guesses.len()))
+    report(session, table, json, || {
+        format!("player,games,wins,guesses\n{player},1,{wins},{}\n", guesses.len())
+    })
 }

@@ -30,7 +30,12 @@ pub fn analyze(options: &Analyze, session: &Session) -> Result<(), Failure> {
         let proof = analysis.explain(cell, &session.control())?;
         report(session, || proof.render(session.colour()), || proof.to_json(), || proof.to_csv())?;
     } else {
-        report(session, || analysis.render(session.colour()), || analysis.to_json(), || analysis.to_csv())?;
+        report(
+            session,
+            || analysis.render(session.colour()),
+            || analysis.to_json(),
+            || analysis.to_csv(),
+        )?;
     }
     session.plot(|| analysis.to_svg())
 }
@@ -47,17 +52,21 @@ pub fn advise(options: &Advise, session: &Session) -> Result<(), Failure> {
 /// Answers each position on standard input as soon as it is whole, and stops at the first bad one.
 fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
     refuse_plot(session, "advise -")?;
-    let (mut input, mut splitter, mut answered) = (std::io::stdin().lock(), Splitter::default(), false);
+    let (mut input, mut splitter, mut answered) =
+        (std::io::stdin().lock(), Splitter::default(), false);
     loop {
         let mut line = String::new();
         let read = input.by_ref().take(LONGEST_LINE).read_line(&mut line);
-        let ended = read.map_err(|error| Failure::Usage(format!("cannot read <stdin>: {error}")))? == 0;
+        let ended =
+            read.map_err(|error| Failure::Usage(format!("cannot read <stdin>: {error}")))? == 0;
         if let Some(text) = if ended { splitter.finish() } else { splitter.push(&line) } {
             let advice = advice(&text, options, session)?;
             session.print(&match session.format() {
                 Format::Table => format!("{advice}\n"),
                 Format::Json => advice.to_json(),
-                Format::Csv => advice.to_csv().split_inclusive('\n').skip(answered.into()).collect(),
+                Format::Csv => {
+                    advice.to_csv().split_inclusive('\n').skip(answered.into()).collect()
+                }
             })?;
             answered = true;
         }
@@ -68,10 +77,16 @@ fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
 }
 
 fn advice(text: &str, options: &Advise, session: &Session) -> Result<Advice, Failure> {
-    Ok(parse(text, &options.source)?.advise_with(options.player, options.rule.first_click, &session.control())?)
+    Ok(parse(text, &options.source)?.advise_with(
+        options.player,
+        options.rule.first_click,
+        &session.control(),
+    )?)
 }
 
 fn parse(text: &str, source: &Source) -> Result<Position, Failure> {
-    let position = source.mines.map_or_else(|| text.parse(), |mines| Position::parse_with_mines(text, mines))?;
+    let position = source
+        .mines
+        .map_or_else(|| text.parse(), |mines| Position::parse_with_mines(text, mines))?;
     Ok(if source.ignore_flags { position.without_flags() } else { position })
 }

@@ -162,6 +162,9 @@ fn add_scaled<const N: usize>(sums: &mut [f32; N], terms: &[f32; N], scale: f32)
     *sums = std::array::from_fn(|at| sums[at] + terms[at] * scale);
 }
 
+#[inline(always)]
 fn dot(left: &[f32], right: &[f32]) -> f32 {
-    left.iter().zip(right).map(|(a, b)| a * b).sum()
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks(), right.as_chunks());
+    let sum = left.iter().zip(right).fold(Lanes::ZERO, |sum, (a, b)| sum + Lanes(*a) * Lanes(*b));
+    sum.sum() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f32>()
 }

@@ -19,8 +19,8 @@ use self_play::SelfPlay;
 /// Games between two updates of the network that plays.
 const ROUND: u64 = 100;
 /// How many of the latest lessons are kept, and how often each is studied on average.
-const KEPT: usize = 300_000;
-const REPEATS: usize = 5;
+const KEPT: usize = 200_000;
+const REPEATS: usize = 4;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

@@ -6,7 +6,7 @@ use super::lanes::Lanes;
 use super::outlook::{CLEAR, Outlook, SEA, SOLID, far_class};
 use crate::board::{Board, Tile};
 
-pub const CELL_FEATURES: usize = 16;
+pub const CELL_FEATURES: usize = 24;
 pub const BOARD_FEATURES: usize = 16;
 
 /// A risk this close to 0 or 1 counts as settled.
@@ -51,6 +51,8 @@ struct Facts {
     risk: Lanes,
     /// As `doubtful`, but only in the sea.
     sea: Lanes,
+    /// As `doubtful`, divided by the size of the class: a cell alone in its class tells the most.
+    tightness: Lanes,
 }
 
 impl Features {
@@ -174,7 +176,8 @@ impl Features {
             let safe = if class == CLEAR { Lanes::ZERO } else { risk.below(SETTLED) };
             let doubtful = if class == CLEAR { Lanes::ZERO } else { (solid + safe).complement() };
             let sea = if class == SEA { doubtful } else { Lanes::ZERO };
-            self.facts.push(Facts { safe, solid, doubtful, risk: risk * doubtful, sea });
+            let tightness = doubtful * (1.0 / outlook.sizes[class].max(1) as f32);
+            self.facts.push(Facts { safe, solid, doubtful, risk: risk * doubtful, sea, tightness });
         }
     }
 
@@ -227,8 +230,11 @@ impl Features {
         let class = self.classes[cell] as usize;
         let own = &self.facts[class];
         let [mut safe, mut doubtful, mut sea, mut mines, mut squares, mut worst] = [Lanes::ZERO; 6];
-        let mut clear = Lanes::ONE;
-        for other in board.shape.around(cell) {
+        let (mut clear, mut best, mut tightness) = (Lanes::ONE, Lanes::ONE, Lanes::ZERO);
+        let (around, mut opened, mut alike) = (board.shape.around(cell), 0, 0);
+        for other in around {
+            opened += u8::from(self.classes[other] as usize == CLEAR);
+            alike += u8::from(self.classes[other] as usize == class);
             let facts = &self.facts[self.classes[other] as usize];
             safe += facts.safe;
             doubtful += facts.doubtful;
@@ -236,11 +242,17 @@ impl Features {
             mines += facts.risk;
             squares += facts.risk * facts.risk;
             worst = worst.max(facts.risk);
+            best = best.min(facts.risk + facts.doubtful.complement());
+            tightness += facts.tightness;
             clear = clear * facts.risk.complement();
         }
+        let side = |side: usize| self.facts[self.classes[around[side]] as usize].doubtful;
+        let on_frontier = mines - sea * self.facts[SEA].risk;
+        let size = outlook.sizes[class] as f32;
         let inland = sea.below(0.5);
-        // A cell whose neighbours, with or without it, hold a whole number of mines is likely dead.
-        let whole = |mines: Lanes| (mines.fraction() * 12.0).complement().max(0.0) * inland;
+        // Cells that hold a whole number of mines on average likely always do. A cell with only such
+        // neighbours is dead, and one with a few more in the sea tells about those alone.
+        let whole = |mines: Lanes| (mines.fraction() * 12.0).complement().max(0.0);
         let alone = doubtful.below(0.5);
         let values = [
             own.safe,
@@ -251,14 +263,22 @@ impl Features {
             (doubtful - sea) * 0.3,
             (clear - alone) * 2.0,
             mines - squares,
-            whole(mines),
-            whole(mines + own.risk),
+            whole(mines) * inland,
+            whole(mines + own.risk) * inland,
             alone,
             safe * 0.5,
             worst,
             self.traps[cell][0] * 2.0,
             self.traps[cell][1] * 2.0,
-            Lanes::all(if class == SEA { -0.5 } else { 1.0 / outlook.sizes[class] as f32 }),
+            Lanes::all(if class == SEA { -0.5 } else { 1.0 / size }),
+            Lanes::all(f32::from(opened) * 0.3),
+            Lanes::all(f32::from(alike) * 0.4),
+            tightness * 0.4,
+            best.min(0.5) * 2.0,
+            (side(1) + side(3) + side(4) + side(6)) * 0.4,
+            whole(on_frontier),
+            whole(on_frontier + own.risk),
+            whole(own.risk * size) * own.doubtful,
         ];
         CellRow { present: own.solid.complement(), values }
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use super::features::{BOARD_FEATURES, CELL_FEATURES, Features};
 use super::lanes::Lanes;
 
-pub const CELL_UNITS: usize = 16;
+pub const CELL_UNITS: usize = 32;
 pub const POOLED: usize = 2 * CELL_UNITS + BOARD_FEATURES;
 pub const HEAD_UNITS: usize = 32;
 /// Brings a sum over the cells to about the size of the other inputs.

@@ -219,8 +219,9 @@ impl Outlook {
 #[inline(always)]
 fn spread(lanes: Lanes, split: &Split, mines: usize, far: usize, near: usize) -> Lanes {
     let mut sum = Lanes::ZERO;
-    for nearby in mines.saturating_sub(far)..near.min(mines) + 1 {
-        sum += lanes.raised(nearby) * split[mines][nearby];
+    let fewest = mines.saturating_sub(far);
+    for (nearby, &chance) in (fewest..).zip(&split[mines][fewest..near.min(mines) + 1]) {
+        sum += lanes.raised(nearby) * chance;
     }
     sum
 }

@@ -31,7 +31,9 @@ impl Position {
                     header = Some((number, shape))
                 }
                 Line::Header(_) => {
-                    return Err(at_line("a second position starts here; give one at a time".into()));
+                    return Err(at_line(
+                        "a second position starts here; give one at a time".into(),
+                    ));
                 }
                 Line::Row(_) if rows.len() == MAX_SIDE => {
                     return Err(at_line(format!(

@@ -139,10 +139,22 @@ impl Position {
     /// assert_eq!(advice.clicks(), [(3, 3)]);
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn advise_with(&self, player: Player, rule: FirstClick, control: &Control) -> Result<Advice, Error> {
-        let advice = oddsmith_mines::Advice::new(&self.0, player.engine(), rule.engine(), &control.0).map_err(fault)?;
+    pub fn advise_with(
+        &self,
+        player: Player,
+        rule: FirstClick,
+        control: &Control,
+    ) -> Result<Advice, Error> {
+        let advice =
+            oddsmith_mines::Advice::new(&self.0, player.engine(), rule.engine(), &control.0)
+                .map_err(fault)?;
         let analysis = Analysis { position: self.clone(), found: advice.analysis };
-        Ok(Advice { clicks: advice.clicks, reason: advice.reason, prospect: advice.prospect, analysis })
+        Ok(Advice {
+            clicks: advice.clicks,
+            reason: advice.reason,
+            prospect: advice.prospect,
+            analysis,
+        })
     }
 }
 
@@ -234,7 +246,9 @@ impl Advice {
         let row = |(x, y): &(usize, usize)| {
             [x.to_string(), y.to_string(), format!("{:?}", self.risk()), self.reason().to_string()]
         };
-        csv([["x", "y", "mine_probability", "reason"].map(String::from)].into_iter().chain(self.clicks.iter().map(row)))
+        csv([["x", "y", "mine_probability", "reason"].map(String::from)]
+            .into_iter()
+            .chain(self.clicks.iter().map(row)))
     }
 
     /// A heat map of the board, with a ring around the guess.
@@ -269,7 +283,9 @@ impl Advice {
 impl fmt::Display for Advice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cells = cell_list(&self.clicks);
-        let out_of = |wins: u32, layouts: u32| format!("{} of the {}", grouped(wins.into()), grouped(layouts.into()));
+        let out_of = |wins: u32, layouts: u32| {
+            format!("{} of the {}", grouped(wins.into()), grouped(layouts.into()))
+        };
         let safer = self.analysis.safest().filter(|(least, _)| *least < self.risk() * (1.0 - 1e-6));
         let why = match (self.reason, self.clicks.len()) {
             (None, 0) => return f.write_str("The game is won: only mines are left."),
@@ -277,10 +293,14 @@ impl fmt::Display for Advice {
             (None, _) => return write!(f, "Click {cells}: they are safe."),
             (Some(engine::Reason::FirstClick), _) => return write!(f, "Start at {cells}."),
             (Some(engine::Reason::Unavoidable), _) => {
-                "it is safe or in a 50/50 that nothing can resolve, so waiting cannot help".to_owned()
+                "it is safe or in a 50/50 that nothing can resolve, so waiting cannot help"
+                    .to_owned()
             }
             (Some(engine::Reason::Endgame { wins, layouts }), _) => {
-                format!("best play from it wins {} layouts left, and no click wins more", out_of(wins, layouts))
+                format!(
+                    "best play from it wins {} layouts left, and no click wins more",
+                    out_of(wins, layouts)
+                )
             }
             (Some(engine::Reason::Sealed { wins, layouts }), _) => format!(
                 "nothing outside its region can help, and best play from it wins {} layouts there",
@@ -293,9 +313,16 @@ impl fmt::Display for Advice {
         };
         write!(f, "Guess {cells}, a mine {} of the time", percent(self.risk()))?;
         let Some((least, safest)) = safer else { return write!(f, ": {why}.") };
-        write!(f, ". {} is safer, at {}, but {cells} is chosen: {why}.", cell_list(&safest[..1]), percent(least))?;
+        write!(
+            f,
+            ". {} is safer, at {}, but {cells} is chosen: {why}.",
+            cell_list(&safest[..1]),
+            percent(least)
+        )?;
         match self.prospect {
-            Some(prospect) if prospect.safest_is_dead => f.write_str(" The safer cell's number is known already."),
+            Some(prospect) if prospect.safest_is_dead => {
+                f.write_str(" The safer cell's number is known already.")
+            }
             Some(prospect) if prospect.chosen > prospect.safest + 0.005 => {
                 let [chosen, safest] = [prospect.chosen, prospect.safest].map(grid::short_percent);
                 write!(f, " It leads to a safe cell {chosen} of the time, against {safest}.")

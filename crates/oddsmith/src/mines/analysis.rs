@@ -73,7 +73,9 @@ impl Position {
         let (method, seed) = match method {
             Method::Automatic => (engine::Method::Automatic, 0),
             Method::Exact => (engine::Method::Exact, 0),
-            Method::Sample { layouts: 0, .. } => return Err(Error::usage("sample at least one layout")),
+            Method::Sample { layouts: 0, .. } => {
+                return Err(Error::usage("sample at least one layout"));
+            }
             Method::Sample { layouts, seed } => (engine::Method::Sample(layouts), seed),
         };
         let question = Question { method, seed, ..Question::default() };

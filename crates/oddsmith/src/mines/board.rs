@@ -153,6 +153,10 @@ impl FromStr for FirstClick {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<FirstClick, Error> {
-        named(text, "rule for the first click", [FirstClick::Safe, FirstClick::Opening, FirstClick::Any])
+        named(
+            text,
+            "rule for the first click",
+            [FirstClick::Safe, FirstClick::Opening, FirstClick::Any],
+        )
     }
 }

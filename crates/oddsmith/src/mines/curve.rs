@@ -78,12 +78,15 @@ impl Curve {
     pub fn fit(&mut self) -> Option<&Fit> {
         // With no mine, or one safe cell, the game is won at the first click and lies on no smooth curve.
         let usable = |row: &&WinRate| {
-            row.estimate().value > 0.0 && (1..row.board().0.area().saturating_sub(1)).contains(&row.board().mines())
+            row.estimate().value > 0.0
+                && (1..row.board().0.area().saturating_sub(1)).contains(&row.board().mines())
         };
         let rows = self.rows.iter().filter(usable);
-        let points: Vec<(f64, f64)> = rows.clone().map(|row| (row.board().0.density(), row.estimate().value)).collect();
+        let points: Vec<(f64, f64)> =
+            rows.clone().map(|row| (row.board().0.density(), row.estimate().value)).collect();
         let mines = rows.map(|row| row.board().mines());
-        let (least, most, cells) = (mines.clone().min()?, mines.max()?, self.rows[0].board().0.area());
+        let (least, most, cells) =
+            (mines.clone().min()?, mines.max()?, self.rows[0].board().0.area());
         self.fit = engine::Fit::new(&points).map(|found| Fit { found, least, most, cells });
         self.fit.as_ref()
     }
@@ -97,18 +100,16 @@ impl Curve {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn to_json(&self) -> String {
-        let row = |row: &WinRate| {
-            json!({"mines": row.board().mines(), "win_rate": row.win_rate(), "games": row.games(), "wins": row.wins()})
-        };
-        let mut json = json!({"format": FORMAT, "rows": self.rows.iter().map(row).collect::<Vec<_>>()});
+        let row = |row: &WinRate| json!({"mines": row.board().mines(), "win_rate": row.win_rate(), "games": row.games(), "wins": row.wins()});
+        let mut json =
+            json!({"format": FORMAT, "rows": self.rows.iter().map(row).collect::<Vec<_>>()});
         json["size"] = self.size().into();
         let first = self.rows[0].json();
         for key in ["estimator", "player", "first_click", "seed", "first_game"] {
             json[key] = first[key].clone();
         }
         if let Some(fit) = &self.fit {
-            json["fit"] =
-                json!({"formula": fit.to_string(), "mines": [fit.least, fit.most], "worst_error": fit.worst_error()});
+            json["fit"] = json!({"formula": fit.to_string(), "mines": [fit.least, fit.most], "worst_error": fit.worst_error()});
         }
         json_line(&json)
     }
@@ -132,16 +133,21 @@ impl Curve {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn to_svg(&self) -> String {
-        let mut points: Vec<Point> =
-            self.rows.iter().map(|row| Point::of(row.board().mines() as f64, &row.win_rate())).collect();
+        let mut points: Vec<Point> = self
+            .rows
+            .iter()
+            .map(|row| Point::of(row.board().mines() as f64, &row.win_rate()))
+            .collect();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
         let mut lines = vec![Line { name: "played".into(), points }];
         if let Some(fit) = &self.fit {
-            let points = fit.mines().map(|mines| Point::new(mines as f64, fit.win_rate(mines))).collect();
+            let points =
+                fit.mines().map(|mines| Point::new(mines as f64, fit.win_rate(mines))).collect();
             lines.push(Line { name: "formula".into(), points });
         }
         let (x_label, y_label) = ("mines".into(), "win rate".into());
-        let frame = Frame { title: self.heading(), x_label, y_label, log: true, ..Frame::default() };
+        let frame =
+            Frame { title: self.heading(), x_label, y_label, log: true, ..Frame::default() };
         chart::document(&[chart::lines(&frame, &lines)])
     }
 
@@ -161,13 +167,19 @@ impl Curve {
 
 impl fmt::Display for Curve {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let head = ["mines", "win rate", "95% from", "to", "one in", "games"].map(String::from).to_vec();
+        let head =
+            ["mines", "win rate", "95% from", "to", "one in", "games"].map(String::from).to_vec();
         let row = |row: &WinRate| {
             let one_in = match 1.0 / row.estimate().value {
                 odds if odds.is_finite() => Figure::bounded(odds, odds, odds).decimal(3),
                 _ => "-".to_owned(),
             };
-            [&[row.board().mines().to_string()][..], &row.percents(), &[one_in, grouped(row.games())]].concat()
+            [
+                &[row.board().mines().to_string()][..],
+                &row.percents(),
+                &[one_in, grouped(row.games())],
+            ]
+            .concat()
         };
         let rows: Vec<Vec<String>> = [head].into_iter().chain(self.rows.iter().map(row)).collect();
         write!(f, "{}\n\n{}", self.heading(), columns(&rows, &[]))?;

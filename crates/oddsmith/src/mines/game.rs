@@ -91,7 +91,11 @@ impl Position {
     /// assert!(layouts.all(|layout| layout.mines() == [(0, 0)] || layout.mines() == [(2, 0)]));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn random_layouts(&self, seed: u64, control: &Control) -> Result<impl Iterator<Item = Layout> + use<>, Error> {
+    pub fn random_layouts(
+        &self,
+        seed: u64,
+        control: &Control,
+    ) -> Result<impl Iterator<Item = Layout> + use<>, Error> {
         let dealer = Dealer::new(&self.0, &control.0).map_err(fault)?;
         Ok((0..).map(move |number| Layout(dealer.draw(&mut Random::new(seed, number)))))
     }
@@ -225,7 +229,8 @@ impl Game {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn render(&self, colour: bool) -> String {
-        let hit = if let engine::State::Lost(cell) = self.0.state { vec![cell] } else { Vec::new() };
+        let hit =
+            if let engine::State::Lost(cell) = self.0.state { vec![cell] } else { Vec::new() };
         grid::draw(&self.position(), None, &hit, colour)
     }
 }

@@ -10,16 +10,26 @@ const BAND: usize = 30;
 const MOST_LISTED: usize = 12;
 
 /// Draws a position, with the risks if there are any, and with an arrow at each `marked` cell.
-pub(super) fn draw(position: &Position, analysis: Option<&Analysis>, marked: &[Point], colour: bool) -> String {
+pub(super) fn draw(
+    position: &Position,
+    analysis: Option<&Analysis>,
+    marked: &[Point],
+    colour: bool,
+) -> String {
     let shape = position.0.shape;
-    let paint = |code: &str, text: String| if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text };
+    let paint =
+        |code: &str, text: String| if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text };
     let mut is_marked = vec![false; shape.span()];
     marked.iter().for_each(|&cell| is_marked[shape.cell(cell)] = true);
     let mut text = String::new();
     for first in (0..shape.width).step_by(BAND) {
         let columns = first..shape.width.min(first + BAND);
-        text += &paint("2", format!("    {}", columns.clone().map(|x| format!("{x:4}")).collect::<String>()));
-        text += &format!("\n{}\n", paint("2", format!("    ┌{}", "─".repeat(4 * columns.len() - 1))));
+        text += &paint(
+            "2",
+            format!("    {}", columns.clone().map(|x| format!("{x:4}")).collect::<String>()),
+        );
+        text +=
+            &format!("\n{}\n", paint("2", format!("    ┌{}", "─".repeat(4 * columns.len() - 1))));
         for y in 0..shape.height {
             text += &paint("2", format!("{y:3} "));
             for x in columns.clone() {
@@ -37,7 +47,10 @@ pub(super) fn draw(position: &Position, analysis: Option<&Analysis>, marked: &[P
         text.push('\n');
     }
     if analysis.is_some() {
-        text += &paint("2", "12% chance of a mine   ok safe   * mine   F flag   cells are x,y".to_owned());
+        text += &paint(
+            "2",
+            "12% chance of a mine   ok safe   * mine   F flag   cells are x,y".to_owned(),
+        );
         text.push('\n');
     } else {
         text.pop();
@@ -83,7 +96,8 @@ pub(super) fn percent(risk: f64) -> String {
 
 /// `1,2  3,4`, cut short if it is long.
 pub(super) fn cell_list(cells: &[Point]) -> String {
-    let names: Vec<String> = cells.iter().take(MOST_LISTED).map(|(x, y)| format!("{x},{y}")).collect();
+    let names: Vec<String> =
+        cells.iter().take(MOST_LISTED).map(|(x, y)| format!("{x},{y}")).collect();
     match cells.len() - names.len() {
         0 => names.join("  "),
         more => format!("{}  and {more} more", names.join("  ")),

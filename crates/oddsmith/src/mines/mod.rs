@@ -63,8 +63,11 @@ fn misuse(error: Fault) -> Error {
 /// The choice that `text` names, in any case.
 fn named<T: Copy + ToString>(text: &str, what: &str, choices: [T; 3]) -> Result<T, Error> {
     let [first, second, third] = choices.map(|choice| choice.to_string());
-    let found = choices.into_iter().find(|choice| choice.to_string().eq_ignore_ascii_case(text.trim()));
-    found.ok_or_else(|| Error::usage(format!("{text:?} is not a {what}: write {first}, {second} or {third}")))
+    let found =
+        choices.into_iter().find(|choice| choice.to_string().eq_ignore_ascii_case(text.trim()));
+    found.ok_or_else(|| {
+        Error::usage(format!("{text:?} is not a {what}: write {first}, {second} or {third}"))
+    })
 }
 
 fn json_line(value: &impl serde::Serialize) -> String {

@@ -89,7 +89,10 @@ impl Optimum {
     pub fn to_csv(&self) -> String {
         let oddsmith_mines::Optimum { wins, layouts, first_click: (x, y) } = self.found;
         let row = [self.win_rate().to_f64(), wins as f64, layouts as f64, x as f64, y as f64];
-        csv([["win_rate", "wins", "layouts", "x", "y"].map(String::from), row.map(|value| value.to_string())])
+        csv([
+            ["win_rate", "wins", "layouts", "x", "y"].map(String::from),
+            row.map(|value| value.to_string()),
+        ])
     }
 }
 
@@ -99,6 +102,9 @@ impl fmt::Display for Optimum {
         let (wins, layouts) = (grouped(self.found.wins), grouped(self.found.layouts));
         writeln!(f, "{}, {}", self.board, self.rule.in_words())?;
         let percent = Figure::from(rate.clone()).percent(4);
-        writeln!(f, "best play starts at {x},{y} and wins {wins} of {layouts} layouts: {rate} = {percent}")
+        writeln!(
+            f,
+            "best play starts at {x},{y} and wins {wins} of {layouts} layouts: {rate} = {percent}"
+        )
     }
 }

@@ -52,7 +52,9 @@ impl Position {
             Cell::Flagged => engine::Cell::Flagged,
             Cell::Opened(number) => engine::Cell::Opened(number),
         };
-        engine::Position::new(board.0, cells.into_iter().map(cell).collect()).map(Position).map_err(fault)
+        engine::Position::new(board.0, cells.into_iter().map(cell).collect())
+            .map(Position)
+            .map_err(fault)
     }
 
     /// Reads a position with this total of mines, whatever its header says and even if it has none.

@@ -38,17 +38,24 @@ impl Analysis {
     /// ```
     pub fn explain(&self, cell: (usize, usize), control: &Control) -> Result<Proof, Error> {
         self.found.shape.check(cell).map_err(misuse)?;
-        let nothing = |why: String| Error::usage(format!("there is nothing to prove of {},{}: {why}", cell.0, cell.1));
+        let nothing = |why: String| {
+            Error::usage(format!("there is nothing to prove of {},{}: {why}", cell.0, cell.1))
+        };
         let mine = match self.mine_probability(cell) {
             _ if self.position.cell(cell) == Some(Cell::Flagged) => {
-                return Err(nothing("it is flagged, and flags are trusted".into()).with_help("add --ignore-flags"));
+                return Err(nothing("it is flagged, and flags are trusted".into())
+                    .with_help("add --ignore-flags"));
             }
             None => return Err(nothing("it is opened".into())),
             Some(risk @ (0.0 | 1.0)) => risk == 1.0,
-            Some(risk) => return Err(nothing(format!("its chance of a mine is {}", percent(risk)))),
+            Some(risk) => {
+                return Err(nothing(format!("its chance of a mine is {}", percent(risk))));
+            }
         };
-        let found = engine::explain(&self.position.0, cell, mine, &control.0).map_err(Error::stopped)?;
-        let found = found.ok_or_else(|| Error::limit("the proof is too wide to find a short form of", ""))?;
+        let found =
+            engine::explain(&self.position.0, cell, mine, &control.0).map_err(Error::stopped)?;
+        let found = found
+            .ok_or_else(|| Error::limit("the proof is too wide to find a short form of", ""))?;
         Ok(Proof { position: self.position.clone(), cell, found })
     }
 }
@@ -145,10 +152,16 @@ impl Proof {
 
 impl fmt::Display for Proof {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut grounds: Vec<String> = self.numbers().map(|[x, y, n]| format!("the {n} at {x},{y}")).collect();
-        let mut flags = self.position.0.points().filter(|(_, cell)| *cell == oddsmith_mines::Cell::Flagged);
-        let touches = |flag: (usize, usize), clue: &(usize, usize)| flag.0.abs_diff(clue.0).max(flag.1.abs_diff(clue.1)) == 1;
-        if flags.any(|(flag, _)| self.uses_total() || self.clues().iter().any(|clue| touches(flag, clue))) {
+        let mut grounds: Vec<String> =
+            self.numbers().map(|[x, y, n]| format!("the {n} at {x},{y}")).collect();
+        let mut flags =
+            self.position.0.points().filter(|(_, cell)| *cell == oddsmith_mines::Cell::Flagged);
+        let touches = |flag: (usize, usize), clue: &(usize, usize)| {
+            flag.0.abs_diff(clue.0).max(flag.1.abs_diff(clue.1)) == 1
+        };
+        if flags.any(|(flag, _)| {
+            self.uses_total() || self.clues().iter().any(|clue| touches(flag, clue))
+        }) {
             grounds.push("the flags".to_owned());
         }
         if self.uses_total() {

@@ -50,8 +50,10 @@ impl Analysis {
     /// ```
     pub fn to_csv(&self) -> String {
         let (fraction, sampled) = (self.fractions(), self.samples().is_some());
-        let extra = if sampled { Some("mine_error") } else { fraction.as_ref().map(|_| "mine_fraction") };
-        let head = ["x", "y", "mine_probability"].into_iter().chain(extra).map(String::from).collect();
+        let extra =
+            if sampled { Some("mine_error") } else { fraction.as_ref().map(|_| "mine_fraction") };
+        let head =
+            ["x", "y", "mine_probability"].into_iter().chain(extra).map(String::from).collect();
         let row = |((x, y), risk): (Point, f64)| -> Vec<String> {
             let extra = self.chance((x, y)).and_then(|chance| match &fraction {
                 Some(fraction) => Some(fraction(chance)),
@@ -81,9 +83,15 @@ impl Analysis {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn render(&self, colour: bool) -> String {
-        let mut text = format!("{}\n\n{}\n", self.heading(), grid::draw(&self.position, Some(self), &[], colour));
+        let mut text = format!(
+            "{}\n\n{}\n",
+            self.heading(),
+            grid::draw(&self.position, Some(self), &[], colour)
+        );
         let unflagged = |cell: &Point| self.position.cell(*cell) != Some(super::Cell::Flagged);
-        for (name, cells) in [("Safe", self.safe()), ("Mines", self.mines().into_iter().filter(unflagged).collect())] {
+        for (name, cells) in
+            [("Safe", self.safe()), ("Mines", self.mines().into_iter().filter(unflagged).collect())]
+        {
             if !cells.is_empty() {
                 text += &format!("{name}: {}\n", cell_list(&cells));
             }
@@ -93,7 +101,11 @@ impl Analysis {
             let error = error.map_or(String::new(), |error| format!(" ± {}", percent(error)));
             let exact = self.mine_fraction(cells[0]).map(|fraction| format!(" = {fraction}"));
             let exact = exact.filter(|exact| exact.len() < 60).unwrap_or_default();
-            text += &format!("Safest guess, at {}{error}{exact}: {}\n", percent(risk), cell_list(&cells));
+            text += &format!(
+                "Safest guess, at {}{error}{exact}: {}\n",
+                percent(risk),
+                cell_list(&cells)
+            );
         }
         text
     }
@@ -104,7 +116,9 @@ impl Analysis {
             (Some(layouts), _) if layouts.is_one() => "1 layout fits".to_owned(),
             (Some(layouts), _) => format!("{layouts} layouts fit"),
             (_, Some(..0.1)) => "1 layout fits".to_owned(),
-            (_, Some(log @ ..9.0)) => format!("{} layouts fit", grouped(10f64.powf(log).round() as u64)),
+            (_, Some(log @ ..9.0)) => {
+                format!("{} layouts fit", grouped(10f64.powf(log).round() as u64))
+            }
             (_, Some(log)) => {
                 let power = (log + 0.000_217).floor();
                 format!("about {:.2}e{power} layouts fit", 10f64.powf(log - power))
@@ -112,7 +126,10 @@ impl Analysis {
             (_, None) => {
                 let worst = found.chances.iter().map(|chance| chance.error).fold(0.0, f64::max);
                 let samples = grouped(found.samples.unwrap_or(0));
-                format!("sampled from {samples} layouts; the widest 95% interval is ± {}", percent(worst))
+                format!(
+                    "sampled from {samples} layouts; the widest 95% interval is ± {}",
+                    percent(worst)
+                )
             }
         };
         format!("{}: {size}", found.shape)
@@ -139,12 +156,19 @@ impl Analysis {
     fn fractions(&self) -> Option<impl Fn(&Chance) -> String> {
         self.found.layouts.as_ref()?;
         let counts = self.found.chances.iter().filter_map(|chance| chance.layouts.as_ref());
-        let mut texts: BTreeMap<&UBig, String> = counts.map(|count| (count, String::new())).collect();
+        let mut texts: BTreeMap<&UBig, String> =
+            counts.map(|count| (count, String::new())).collect();
         let write = |(count, text): (&&UBig, &mut String)| {
             *text = self.share_of_layouts(count).map(|share| share.to_string()).unwrap_or_default();
         };
-        if texts.len() > 200 { texts.par_iter_mut().for_each(write) } else { texts.iter_mut().for_each(write) }
-        Some(move |chance: &Chance| chance.layouts.as_ref().map(|count| texts[count].clone()).unwrap_or_default())
+        if texts.len() > 200 {
+            texts.par_iter_mut().for_each(write)
+        } else {
+            texts.iter_mut().for_each(write)
+        }
+        Some(move |chance: &Chance| {
+            chance.layouts.as_ref().map(|count| texts[count].clone()).unwrap_or_default()
+        })
     }
 }
 

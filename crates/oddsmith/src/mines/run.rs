@@ -44,7 +44,11 @@ impl Run {
     /// ```
     pub fn new(board: Board, games: u64) -> Run {
         let (first_click, player) = Default::default();
-        Run { rules: Rules { board, first_click, player, seed: 0, weighted: false }, first_game: 0, games }
+        Run {
+            rules: Rules { board, first_click, player, seed: 0, weighted: false },
+            first_game: 0,
+            games,
+        }
     }
 
     /// Sets the player.
@@ -119,7 +123,8 @@ impl Run {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn play(&self, control: &Control) -> Result<WinRate, Error> {
-        let (tally, stop) = play::play(self.setup(), self.numbers()?, &control.0).map_err(misuse)?;
+        let (tally, stop) =
+            play::play(self.setup(), self.numbers()?, &control.0).map_err(misuse)?;
         so_far(stop, tally.games)?;
         Ok(WinRate::new(self.rules, self.first_game, tally))
     }
@@ -133,7 +138,9 @@ impl Run {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn compare(&self, rival: Player, control: &Control) -> Result<Comparison, Error> {
-        let (paired, stop) = play::compare(self.setup(), rival.engine(), self.numbers()?, &control.0).map_err(misuse)?;
+        let (paired, stop) =
+            play::compare(self.setup(), rival.engine(), self.numbers()?, &control.0)
+                .map_err(misuse)?;
         so_far(stop, paired.first.games)?;
         Ok(Comparison::new(self.rules, rival, self.first_game, &paired))
     }
@@ -147,10 +154,18 @@ impl Run {
     /// assert_eq!(curve.rows()[2].board().mines(), 3);
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn sweep(&self, mines: impl IntoIterator<Item = usize>, control: &Control) -> Result<Curve, Error> {
+    pub fn sweep(
+        &self,
+        mines: impl IntoIterator<Item = usize>,
+        control: &Control,
+    ) -> Result<Curve, Error> {
         let with_mines = |mines: usize| {
             let board = Board::new(self.rules.board.width(), self.rules.board.height(), mines)?;
-            self.rules.first_click.engine().spared(board.0, board.0.cell((0, 0))).map_err(misuse)?;
+            self.rules
+                .first_click
+                .engine()
+                .spared(board.0, board.0.cell((0, 0)))
+                .map_err(misuse)?;
             Ok(Run { rules: Rules { board, ..self.rules }, ..*self })
         };
         let runs = mines.into_iter().map(with_mines).collect::<Result<Vec<Run>, Error>>()?;
@@ -176,7 +191,13 @@ impl Run {
 
     fn setup(&self) -> Setup {
         let Rules { board, first_click, player, seed, weighted } = self.rules;
-        Setup { shape: board.0, rule: first_click.engine(), player: player.engine(), seed, weighted }
+        Setup {
+            shape: board.0,
+            rule: first_click.engine(),
+            player: player.engine(),
+            seed,
+            weighted,
+        }
     }
 
     fn numbers(&self) -> Result<Range<u64>, Error> {
@@ -190,5 +211,6 @@ impl Run {
 
 /// A run that was cancelled stands if anything was played. One that met a limit does not.
 fn so_far(stop: Option<Stop>, played: u64) -> Result<(), Error> {
-    stop.filter(|stop| *stop != Stop::Cancelled || played == 0).map_or(Ok(()), |stop| Err(Error::stopped(stop)))
+    stop.filter(|stop| *stop != Stop::Cancelled || played == 0)
+        .map_or(Ok(()), |stop| Err(Error::stopped(stop)))
 }

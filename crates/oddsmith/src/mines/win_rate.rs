@@ -125,7 +125,11 @@ impl WinRate {
     }
 
     pub(super) fn new(rules: Rules, first_game: u64, tally: Tally) -> WinRate {
-        WinRate { rules, numbers: std::iter::once(first_game..first_game + tally.games).collect(), tally }
+        WinRate {
+            rules,
+            numbers: std::iter::once(first_game..first_game + tally.games).collect(),
+            tally,
+        }
     }
 
     pub(super) fn estimate(&self) -> Estimate {
@@ -160,13 +164,21 @@ impl WinRate {
 
     fn heading(&self) -> String {
         let Rules { board, first_click, seed, .. } = self.rules;
-        format!("{board}, {}; seed {seed}, from game {}", first_click.in_words(), self.numbers[0].start)
+        format!(
+            "{board}, {}; seed {seed}, from game {}",
+            first_click.in_words(),
+            self.numbers[0].start
+        )
     }
 
     fn summary(&self) -> String {
-        let ([value, low, high], wins, games) = (self.percents(), grouped(self.wins()), grouped(self.games()));
+        let ([value, low, high], wins, games) =
+            (self.percents(), grouped(self.wins()), grouped(self.games()));
         let how = if self.rules.weighted { "weighted, the win rate is" } else { "the win rate is" };
-        format!("{} won {wins} of {games}; {how} {value} (95% interval {low} to {high})", self.rules.player)
+        format!(
+            "{} won {wins} of {games}; {how} {value} (95% interval {low} to {high})",
+            self.rules.player
+        )
     }
 }
 
@@ -181,11 +193,18 @@ fn figure(estimate: Estimate) -> Figure {
 }
 
 pub(super) fn table<'a>(results: impl IntoIterator<Item = &'a WinRate>) -> String {
-    let head = ["player", "mines", "games", "wins", "win_rate", "low", "high"].map(String::from).to_vec();
+    let head =
+        ["player", "mines", "games", "wins", "win_rate", "low", "high"].map(String::from).to_vec();
     let row = |result: &WinRate| {
         let Estimate { value, low, high } = result.estimate();
-        let counts = [result.board().mines() as u64, result.games(), result.wins()].map(|count| count.to_string());
-        [&[result.rules.player.to_string()][..], &counts, &[value, low, high].map(|x| format!("{x:?}"))].concat()
+        let counts = [result.board().mines() as u64, result.games(), result.wins()]
+            .map(|count| count.to_string());
+        [
+            &[result.rules.player.to_string()][..],
+            &counts,
+            &[value, low, high].map(|x| format!("{x:?}")),
+        ]
+        .concat()
     };
     csv([head].into_iter().chain(results.into_iter().map(row)))
 }
@@ -251,8 +270,7 @@ impl Comparison {
     /// ```
     pub fn to_json(&self) -> String {
         let (mut json, rival) = (self.player.json(), &self.rival);
-        json["rival"] =
-            json!({"player": rival.rules.player.to_string(), "wins": rival.wins(), "win_rate": rival.win_rate()});
+        json["rival"] = json!({"player": rival.rules.player.to_string(), "wins": rival.wins(), "win_rate": rival.win_rate()});
         json["difference"] = json!(self.difference());
         json_line(&json)
     }
@@ -272,7 +290,11 @@ impl Comparison {
     pub(super) fn new(rules: Rules, rival: Player, first_game: u64, paired: &Paired) -> Comparison {
         Comparison {
             player: WinRate::new(rules, first_game, paired.first.clone()),
-            rival: WinRate::new(Rules { player: rival, ..rules }, first_game, paired.second.clone()),
+            rival: WinRate::new(
+                Rules { player: rival, ..rules },
+                first_game,
+                paired.second.clone(),
+            ),
             difference: paired.difference(),
         }
     }
@@ -286,6 +308,9 @@ impl fmt::Display for Comparison {
             points => format!("{points:+.2}"),
         });
         writeln!(f, "{}{}", self.player, self.rival.summary())?;
-        writeln!(f, "on the same boards the difference is {value} points (95% interval {low} to {high})")
+        writeln!(
+            f,
+            "on the same boards the difference is {value} points (95% interval {low} to {high})"
+        )
     }
 }
