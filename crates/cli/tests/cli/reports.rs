@@ -1,0 +1,84 @@
+//! Tables, CSV and charts.
+
+use crate::{oddsmith, printed};
+
+/// The percentages in a table's second column.
+fn percents(table: &str) -> Vec<f64> {
+    let cell =
+        |line: &str| line.split_whitespace().find_map(|cell| cell.strip_suffix('%')?.parse().ok());
+    table.lines().filter_map(cell).collect()
+}
+
+#[test]
+fn long_tables_fold_and_lose_no_chance() {
+    for model in [
+        "100d100",
+        "d1000",
+        "d6!",
+        "2 ** d62 / 3",
+        "(d20, d20)",
+        "if d2 == 1 { d500 } else { \"no\" }",
+    ] {
+        for mode in ["--exact", "--float"] {
+            let table = printed(&["eval", model, mode]);
+            let total: f64 = percents(&table).iter().sum();
+            assert!(table.lines().count() < 75 && (total - 100.0).abs() < 0.3, "{table}");
+        }
+    }
+    assert_eq!(percents(&printed(&["eval", "d1000", "--full"])), [0.1; 1000]);
+}
+
+#[test]
+fn only_certainty_prints_as_0_or_100_percent() {
+    for mode in [&["--exact"][..], &["--float"], &["--simulate", "100"]] {
+        let table = printed(&[&["eval", "40d6 > 40"], mode].concat());
+        assert!(
+            percents(&table).iter().all(|&percent| percent > 0.0 && percent < 100.0),
+            "{table}"
+        );
+        assert!(table.contains(" >9"), "{table}");
+    }
+    assert_eq!(percents(&printed(&["eval", "d4", "--at-least"])), [100.0, 75.0, 50.0, 25.0]);
+    assert_eq!(
+        percents(&printed(&["eval", "d4", "--at-most", "--float"])),
+        [25.0, 50.0, 75.0, 100.0]
+    );
+}
+
+#[test]
+fn labels_stay_text_everywhere() {
+    let model = "pick([\"=1+1\", \"<script>&\", \"a,b\"])";
+    let csv = printed(&["eval", model, "--format", "csv"]);
+    assert!(csv.contains("result,'=1+1,") && csv.contains("result,\"a,b\","), "{csv}");
+    let svg = printed(&["eval", model, "--plot", "-"]);
+    assert!(svg.contains("&lt;script&gt;&amp;") && !svg.contains("<script"), "{svg}");
+    let ran = oddsmith(&["eval", "param name = \"\"; name", "--set", "name=a\x1b[2Jb"]);
+    assert!(ran.out.contains("[2Jb") && !ran.out.contains('\x1b'), "{}", ran.out);
+}
+
+#[test]
+fn csv_keeps_numbers_as_numbers() {
+    let csv = printed(&["eval", "(d2 - 2) / 4", "--format", "csv", "--at-most"]);
+    let wanted = "output,value,at_most,low,high,numerator,denominator\nresult,-0.25,0.5,,,1,2\nresult,0,1,,,1,1\n";
+    assert_eq!(csv, wanted);
+    assert!(
+        printed(&["eval", "d6!", "--summary", "--format", "csv"])
+            .contains("result,mean,4.2,,,21,5\n")
+    );
+    assert!(printed(&["eval", "\"épée\"", "--format", "csv"]).starts_with('\u{feff}'));
+}
+
+#[test]
+fn each_shape_of_question_gets_its_chart() {
+    let chart = |flags: &[&str]| {
+        printed(
+            &[&["eval", "param n = 2; param s = 6; roll(n, d(s)).sum()", "--plot", "-"], flags]
+                .concat(),
+        )
+    };
+    assert_eq!(chart(&[]).matches("<rect x").count(), 11);
+    assert_eq!(chart(&["d12"]).matches("<polyline").count(), 2);
+    assert_eq!(chart(&["--sweep", "n=1..5"]).matches("<circle").count(), 5);
+    assert!(chart(&["--sweep", "n=1..3", "--sweep", "s=[4, 8]"]).contains(">13.5</text>"));
+    assert!(!chart(&["--sweep", "n=0..0", "--log-scale"]).contains("NaN"));
+}

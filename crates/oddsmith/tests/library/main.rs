@@ -1,0 +1,3 @@
+//! The public library, as a program that depends on it sees it.
+
+mod answers;
