@@ -117,17 +117,30 @@ impl<W: Weight> Mass<W> {
     /// Adds the part of `source` that takes a move.
     #[inline]
     pub fn add_via(&mut self, source: &Mass<W>, via: &Via<W>, detail: Detail) {
-        let Some(factor) = &via.factor else {
-            return self.add_shifted(source, via.odds, via.shift, detail);
+        self.add_moved(source, via.odds, via.shift, via.factor.as_deref(), detail);
+    }
+
+    /// The same, given the parts of the move.
+    #[inline(always)]
+    pub fn add_moved(
+        &mut self,
+        source: &Mass<W>,
+        odds: Odds,
+        shift: i64,
+        factor: Option<&Mass<W>>,
+        detail: Detail,
+    ) {
+        let Some(factor) = factor else {
+            return self.add_shifted(source, odds, shift, detail);
         };
-        if via.odds == Odds::ONE {
-            return self.add_product(source, factor, via.shift, detail);
+        if odds == Odds::ONE {
+            return self.add_product(source, factor, shift, detail);
         }
         let (small, large) =
-            if source.words() < factor.words() { (source, &**factor) } else { (&**factor, source) };
+            if source.words() < factor.words() { (source, factor) } else { (factor, source) };
         let mut scaled = Mass::None;
-        scaled.add_shifted(small, via.odds, 0, detail);
-        self.add_product(&scaled, large, via.shift, detail);
+        scaled.add_shifted(small, odds, 0, detail);
+        self.add_product(&scaled, large, shift, detail);
     }
 
     #[inline]

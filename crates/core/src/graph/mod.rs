@@ -49,7 +49,7 @@ pub struct Edge {
     pub via: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum To {
     Node(u32),
     End(End),

@@ -103,6 +103,11 @@ impl Denominator {
         })
     }
 
+    /// A multiple of both.
+    pub fn join(&self, other: &Denominator) -> Denominator {
+        Denominator::shared(combine(self.factors(), other.factors(), u64::max))
+    }
+
     /// The factors that the two have in common.
     pub fn meet(&self, other: &Denominator) -> Denominator {
         Denominator::shared(combine(self.factors(), other.factors(), u64::min))
@@ -136,7 +141,7 @@ impl Denominator {
     }
 
     #[inline]
-    fn address(&self) -> usize {
+    pub fn address(&self) -> usize {
         self.0.as_ref().map_or(0, |product| Arc::as_ptr(product).addr())
     }
 }

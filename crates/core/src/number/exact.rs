@@ -193,6 +193,28 @@ impl Weight for Exact {
         self.digits.len()
     }
 
+    fn align_all(weights: &mut [&mut Exact]) {
+        let mut seen = foldhash::HashSet::default();
+        let mut distinct: Vec<&Denominator> = weights.iter().map(|weight| &weight.den).collect();
+        distinct.dedup_by(|a, b| a.is(b));
+        distinct.retain(|den| seen.insert(den.address()));
+        // A few are cheaper to align as they meet.
+        if distinct.len() <= 3 + weights.len() / 4096 {
+            return;
+        }
+        let common =
+            distinct.into_iter().fold(Denominator::default(), |common, den| common.join(den));
+        let one = Denominator::default();
+        for weight in weights.iter_mut().filter(|weight| !weight.den.is(&common)) {
+            if !weight.is_zero() {
+                Denominator::align([&common, &weight.den, &one], 1, |to| {
+                    limbs::scale(&mut weight.digits, to.term_by.as_words())
+                });
+            }
+            weight.den = common.clone();
+        }
+    }
+
     fn tidy(weights: &mut [&mut Exact]) {
         let Some(first) = weights.first() else { return };
         let mut shared = first.den.clone();

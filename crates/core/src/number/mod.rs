@@ -27,6 +27,9 @@ pub trait Weight: Dense + Clone + Debug + Send + Sync + 'static {
     /// How cycles are solved in this arithmetic.
     type Factors: Factors<Self>;
 
+    /// Whether its values mean the same on every thread.
+    const PORTABLE: bool = true;
+
     fn zero() -> Self;
     fn whole(value: i64) -> Self;
     /// For many fractions over one denominator, multiply by one `fraction(1, den)` instead.
@@ -53,6 +56,9 @@ pub trait Weight: Dense + Clone + Debug + Send + Sync + 'static {
 
     /// Cancels what these have in common with their denominators. Their values stay.
     fn tidy(_weights: &mut [&mut Self]) {}
+
+    /// Puts these over one denominator, if they are over many. Their values stay.
+    fn align_all(_weights: &mut [&mut Self]) {}
 
     fn one() -> Self {
         Self::whole(1)

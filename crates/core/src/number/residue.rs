@@ -58,6 +58,8 @@ fn product(a: u64, b: u64) -> u64 {
 impl Weight for Residue {
     type Factors = ResidueFactors;
 
+    const PORTABLE: bool = false;
+
     fn zero() -> Residue {
         Residue { num: 0, den: 1 }
     }

@@ -1,13 +1,12 @@
 //! The states that hold mass now, queued by level.
 
-use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 
 use super::guide::Level;
+use super::levels::Levels;
 use crate::{Mass, Weight};
 
 /// States are visited in the order they were queued, never in hash order.
@@ -15,8 +14,7 @@ pub struct Frontier<S, W> {
     table: HashTable<u32>,
     slots: Vec<Slot<S, W>>,
     free: Vec<u32>,
-    levels: BTreeMap<Level, Vec<u32>>,
-    spare_queues: Vec<Vec<u32>>,
+    levels: Levels,
     /// The size at which [`Frontier::has_doubled`] next says so.
     watermark: usize,
 }
@@ -34,32 +32,31 @@ impl<S, W> Default for Frontier<S, W> {
             table: HashTable::new(),
             slots: Vec::new(),
             free: Vec::new(),
-            levels: BTreeMap::new(),
-            spare_queues: Vec::new(),
+            levels: Levels::default(),
             watermark: 1024,
         }
     }
 }
 
-impl<S: Eq + Hash, W: Weight> Frontier<S, W> {
+impl<S: Clone + Eq + Hash, W: Weight> Frontier<S, W> {
     pub fn len(&self) -> usize {
         self.table.len()
     }
 
     #[inline]
     pub fn lowest(&self) -> Option<Level> {
-        self.levels.first_key_value().map(|(level, _)| *level)
+        self.levels.lowest().map(|(level, _)| level)
     }
 
     /// The slots of the lowest level. They go on taking mass until they are removed.
     #[inline]
     pub fn take_lowest(&mut self) -> Vec<u32> {
-        self.levels.pop_first().map(|(_, queue)| queue).unwrap_or_default()
+        self.levels.take_lowest()
     }
 
     #[inline]
     pub fn recycle(&mut self, queue: Vec<u32>) {
-        self.spare_queues.push(queue);
+        self.levels.recycle(queue);
     }
 
     #[inline]
@@ -72,34 +69,57 @@ impl<S: Eq + Hash, W: Weight> Frontier<S, W> {
         (slot.state.take().expect("a slot is queued once"), std::mem::take(&mut slot.mass))
     }
 
-    /// The mass in a state, which is queued at `level` if it is new.
+    /// The slot of a state, which is queued at `level` if it is new.
+    #[inline(always)]
+    pub fn slot(&mut self, state: &S, level: impl FnOnce() -> Level) -> u32 {
+        let hash = FixedState::default().hash_one(state);
+        let same = |&index: &u32| self.slots[index as usize].state.as_ref() == Some(state);
+        match self.table.find(hash, same) {
+            Some(&index) => index,
+            None => self.insert(state, hash, level()),
+        }
+    }
+
     #[inline]
-    pub fn mass_at(&mut self, state: S, level: impl FnOnce(&S) -> Level) -> &mut Mass<W> {
-        let hash = FixedState::default().hash_one(&state);
-        let slots = &self.slots;
-        let same = |&index: &u32| slots[index as usize].state.as_ref() == Some(&state);
-        let index = match self.table.entry(hash, same, |&index| slots[index as usize].hash) {
-            Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => {
-                let index = self.free.pop().unwrap_or_else(|| {
-                    self.slots.push(Slot { state: None, hash, mass: Mass::None });
-                    self.slots.len() as u32 - 1
-                });
-                entry.insert(index);
-                let spare = || self.spare_queues.pop().unwrap_or_default();
-                self.levels.entry(level(&state)).or_insert_with(spare).push(index);
-                let slot = &mut self.slots[index as usize];
-                (slot.state, slot.hash) = (Some(state), hash);
-                index
+    fn insert(&mut self, state: &S, hash: u64, level: Level) -> u32 {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot { state: None, hash, mass: Mass::None });
+            self.slots.len() as u32 - 1
+        });
+        let slot = &mut self.slots[index as usize];
+        (slot.state, slot.hash) = (Some(state.clone()), hash);
+        self.table.insert_unique(hash, index, |&index| self.slots[index as usize].hash);
+        self.levels.push(level, index);
+        index
+    }
+
+    #[inline(always)]
+    pub fn mass(&mut self, slot: u32) -> &mut Mass<W> {
+        &mut self.slots[slot as usize].mass
+    }
+
+    /// The weights in these slots, in no particular order.
+    pub fn weights_in(&mut self, slots: &[u32]) -> Vec<&mut W> {
+        let mut ascending = slots.to_vec();
+        ascending.sort_unstable();
+        let (mut rest, mut passed, mut weights) =
+            (self.slots.iter_mut(), 0, Vec::with_capacity(slots.len()));
+        for index in ascending {
+            match rest.nth((index - std::mem::replace(&mut passed, index + 1)) as usize) {
+                Some(Slot { mass: Mass::Point(_, weight), .. }) => weights.push(weight),
+                other => weights.extend(other.into_iter().flat_map(|slot| slot.mass.weights_mut())),
             }
-        };
-        &mut self.slots[index as usize].mass
+        }
+        weights
     }
 
     pub fn reorder(&mut self, level: impl Fn(&S) -> Level) {
-        for index in std::mem::take(&mut self.levels).into_values().flatten() {
+        let mut old = std::mem::take(&mut self.levels);
+        for index in
+            std::iter::from_fn(|| old.lowest().is_some().then(|| old.take_lowest())).flatten()
+        {
             if let Some(state) = &self.slots[index as usize].state {
-                self.levels.entry(level(state)).or_default().push(index);
+                self.levels.push(level(state), index);
             }
         }
     }
@@ -138,7 +158,7 @@ impl<S: Eq + Hash, W: Weight> Frontier<S, W> {
     }
 
     fn sample(&self) -> impl Iterator<Item = &Mass<W>> {
-        let queue = self.levels.values().next().map_or(&[][..], Vec::as_slice);
+        let queue = self.levels.lowest().map_or(&[][..], |(_, queue)| queue);
         queue.iter().step_by(queue.len() / 4 + 1).map(|&index| &self.slots[index as usize].mass)
     }
 }

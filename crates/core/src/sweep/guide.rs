@@ -4,21 +4,25 @@ use std::cell::RefCell;
 
 use crate::{Game, Stage, Weight};
 
-/// A measure of progress: the sum of the features that have only been seen to move one way.
+/// A measure of progress: a feature that has moved the same way on every turn seen, or else the
+/// sum of those that have never moved the other way.
 /// Keep one across solves of the same rules, so that it is learnt once.
 #[derive(Clone, Debug, Default)]
 pub struct Guide {
     /// By phase, then feature.
     trends: Vec<Vec<Trend>>,
+    /// By phase, the features that are added up, with their signs.
+    measures: Vec<Vec<(usize, i64)>>,
     version: u64,
     features: RefCell<Vec<i64>>,
 }
 
-/// A feature changes its trend at most twice, so learning comes to an end.
+/// A feature changes its trend at most three times, so learning comes to an end.
 #[derive(Clone, Copy, Debug, Default)]
 struct Trend {
     rose: bool,
     fell: bool,
+    stood_still: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,10 +64,11 @@ impl Guide {
         let features = &mut *self.features.borrow_mut();
         features.clear();
         let stage = game.features(state, features);
-        let trends = self.trends.get(stage.phase as usize).map_or(&[][..], Vec::as_slice);
+        let measure = self.measures.get(stage.phase as usize).map_or(&[][..], Vec::as_slice);
         // In 32 bits each, so that the sum cannot overflow and a fall always has a feature to blame.
-        let terms =
-            features.iter().zip(trends).map(|(&feature, trend)| narrow(feature) * trend.sign());
+        let terms = measure
+            .iter()
+            .map(|&(index, sign)| features.get(index).map_or(0, |&feature| narrow(feature) * sign));
         Level::new(stage, terms.sum())
     }
 
@@ -75,10 +80,11 @@ impl Guide {
         to: &G::State,
     ) {
         let (mut before, mut after) = (Vec::new(), Vec::new());
-        let phase = game.features(from, &mut before).phase as usize;
-        if game.features(to, &mut after).phase as usize != phase {
+        let (first, second) = (game.features(from, &mut before), game.features(to, &mut after));
+        if first.phase != second.phase {
             return;
         }
+        let phase = first.phase as usize;
         let count = before.len().max(after.len());
         before.resize(count, 0);
         after.resize(count, 0);
@@ -86,11 +92,16 @@ impl Guide {
         let trends = &mut self.trends[phase];
         trends.resize(trends.len().max(count), Trend::default());
         for ((trend, before), after) in trends.iter_mut().zip(before).zip(after) {
-            let sign = trend.sign();
             trend.rose |= narrow(after) > narrow(before);
             trend.fell |= narrow(after) < narrow(before);
-            self.version += u64::from(trend.sign() != sign);
+            trend.stood_still |= after == before && second.step <= first.step;
         }
+        let signs = trends.iter().map(|trend| trend.sign()).enumerate().filter(|term| term.1 != 0);
+        let steady = signs.clone().find(|term| !trends[term.0].stood_still);
+        let measure = steady.map_or_else(|| signs.collect(), |term| vec![term]);
+        self.measures.resize(self.trends.len(), Vec::new());
+        self.version += u64::from(self.measures[phase] != measure);
+        self.measures[phase] = measure;
     }
 }
 

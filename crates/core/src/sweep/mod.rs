@@ -4,8 +4,10 @@
 //! to each other without progress are solved together as a stored graph; when nothing measures
 //! progress, that is the whole game.
 
+mod advance;
 mod frontier;
 mod guide;
+mod levels;
 mod scout;
 
 use frontier::Frontier;
@@ -13,7 +15,7 @@ pub use guide::Guide;
 use guide::Level;
 
 use crate::graph::{self, Explorer, To};
-use crate::{Detail, End, Game, Halt, Mass, Meter, Moves, Target, Weight};
+use crate::{Detail, End, Game, Halt, Mass, Meter, Moves, Weight};
 
 /// States of a level stored before its edges are asked what they say about progress.
 const PROBE: usize = 64;
@@ -106,44 +108,6 @@ impl<W: Weight, G: Game<W>> Sweep<'_, W, G> {
         Ok(())
     }
 
-    /// Steps each state of the lowest level once.
-    fn advance(&mut self, level: Level, moves: &mut Moves<G::State, W>) -> Result<(), G::Error> {
-        let mut states = self.frontier.take_lowest();
-        self.stepped += states.len() as u64;
-        for slot in states.drain(..) {
-            let (state, mass) = self.frontier.remove(slot);
-            moves.clear();
-            self.game.step(&state, moves)?;
-            let work = (mass.words() * moves.list.len()) as u64;
-            self.work += work;
-            self.meter.stepped(moves.list.len())?;
-            self.meter.spend(work)?;
-            for next in moves.list.drain(..) {
-                if let Some(factor) =
-                    next.via.factor.as_deref().filter(|factor| !matches!(factor, Mass::Point(..)))
-                {
-                    self.meter.spend((factor.words() * mass.words() / 4) as u64)?;
-                }
-                let sum = match next.to {
-                    Target::End(end) => at(&mut self.recent_ends, end.index()),
-                    Target::State(target) => self.frontier.mass_at(target, |target| {
-                        let reached = self.guide.level(self.game, target);
-                        if reached.progress() < level.progress() {
-                            self.guide.learn(self.game, &state, target);
-                        }
-                        reached
-                    }),
-                };
-                sum.add_via(&mass, &next.via, self.detail);
-            }
-            if self.frontier.has_doubled() {
-                self.meter.control.allow(self.frontier.bytes()).map_err(Halt::from)?;
-            }
-        }
-        self.frontier.recycle(states);
-        Ok(())
-    }
-
     /// Solves all the states with this much progress as one graph, unless they teach a better
     /// measure first. Says whether any led to another.
     fn settle(&mut self, level: Level) -> Result<bool, G::Error> {
@@ -161,7 +125,7 @@ impl<W: Weight, G: Game<W>> Sweep<'_, W, G> {
             |game: &G, state: &G::State| measure.level(game, state).progress() == level.progress();
         let mut most = sources.len() + PROBE;
         let mut whole = explorer.explore(self.game, most, self.meter, inside)?;
-        if !whole && self.learn_from(&explorer, PROBE, |_| true) {
+        if self.learn_from(&explorer, if whole { 2 } else { PROBE }, |_| true) && !whole {
             for (node, mass) in sources {
                 self.arrive(explorer.states[node as usize].clone(), mass);
             }
@@ -235,7 +199,8 @@ impl<W: Weight, G: Game<W>> Sweep<'_, W, G> {
     }
 
     fn arrive(&mut self, state: G::State, mass: Mass<W>) {
-        match self.frontier.mass_at(state, |state| self.guide.level(self.game, state)) {
+        let slot = self.frontier.slot(&state, || self.guide.level(self.game, &state));
+        match self.frontier.mass(slot) {
             empty @ Mass::None => *empty = mass,
             sum => sum.add(&mass, self.detail),
         }

@@ -138,9 +138,14 @@ impl Heap {
     }
 
     /// A bag with one fewer of the entry at this place.
-    #[inline]
+    #[inline(always)]
     pub fn without_one(&mut self, bag: Word, entry: usize) -> Word {
         let mark = self.mark();
+        // An urn of two colours, built in registers.
+        if let &[a, m @ 2.., b, n @ 2..] = self.words(bag) {
+            self.scratch.extend([a, m - i64::from(entry == 0), b, n - i64::from(entry == 1)]);
+            return self.finish(mark, true);
+        }
         self.append(bag);
         self.change_count(mark + 2 * entry, -1);
         self.finish(mark, true)

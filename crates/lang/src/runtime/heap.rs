@@ -204,12 +204,7 @@ impl Heap {
     #[inline]
     pub(super) fn append(&mut self, word: Word) {
         if word >= SCRATCH {
-            // Collections are mostly a few words, for which calling memmove costs more than this.
-            let range = scratch_range(word);
-            if let Some(&short) = self.scratch[range.clone()].as_array::<4>() {
-                return self.scratch.extend_from_slice(&short);
-            }
-            return self.scratch.extend_from_within(range);
+            return self.scratch.extend_from_within(scratch_range(word));
         }
         let (_, start, end) = self.kept[(word - KEPT) as usize];
         self.scratch.extend_from_slice(&self.kept_words[start..end]);

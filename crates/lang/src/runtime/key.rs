@@ -9,6 +9,9 @@ const SITE_BITS: u32 = 20;
 const WIDTH_BITS: u32 = 6;
 const HEADER_BITS: u32 = SITE_BITS + WIDTH_BITS;
 
+/// The least width when there are three values or fewer, so that they can be packed in one go.
+const FEW_BITS: u32 = 32;
+
 /// Equal states have equal keys.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -16,6 +19,19 @@ pub enum Key {
     Short([u64; 2]),
     /// The site and the values, seven bits a byte.
     Long(Box<[u8]>),
+}
+
+impl Key {
+    /// What [`Packer::pack`] gives for up to three numbers, if they are of modest size.
+    #[inline(always)]
+    pub fn of_few(site: u32, words: [Word; 3]) -> Option<Key> {
+        let [a, b, c] = words.map(|word| (word << 1 ^ word >> 63) as u64);
+        let low = u64::from(FEW_BITS << SITE_BITS | site)
+            | a << (HEADER_BITS + 1)
+            | b << (HEADER_BITS + FEW_BITS + 1);
+        let high = b >> (63 - HEADER_BITS - FEW_BITS) | c << (HEADER_BITS + 1);
+        ((a | b | c) >> (FEW_BITS - 1) == 0).then_some(Key::Short([low, high]))
+    }
 }
 
 impl Hash for Key {
@@ -61,7 +77,7 @@ impl Packer {
                 push(encode(heap.keep(word)));
             }
         }
-        let width = all.ilog2() + 1;
+        let width = (all.ilog2() + 1).max(if self.codes.len() <= 3 { FEW_BITS } else { 1 });
         if width as usize * self.codes.len() > (128 - HEADER_BITS) as usize {
             return self.long(site);
         }
@@ -133,7 +149,11 @@ impl<'a> Unpacker<'a> {
             return self.word();
         }
         let (length, bag) = self.header();
-        heap.collect((0..length).map(|_| self.word()), bag)
+        let mark = heap.mark();
+        for _ in 0..length {
+            heap.scratch.push(self.word());
+        }
+        heap.finish(mark, bag)
     }
 
     #[inline]

@@ -4,39 +4,29 @@ use std::rc::Rc;
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;
-use oddsmith_core::{Mass, Odds, Ratio, Target, Via, Weight};
+use oddsmith_core::{Mass, Odds, Ratio, Via, Weight};
 
 use super::Trouble;
-use super::machine::{Machine, Next, Out, Path};
+use super::machine::{Machine, Next, Out};
 use crate::ir::Op;
 use crate::runtime::{Cmp, Fault, Heap, MOST_ITEMS, Word, is_small};
 use crate::tree::Kind;
 
 impl<W: Weight> Machine<'_, '_, W> {
-    #[inline]
-    pub(super) fn die(
-        &mut self,
-        at: usize,
-        path: &Path<W>,
-        out: &mut Out<W>,
-    ) -> Result<(), Trouble> {
+    #[inline(never)]
+    pub(super) fn die(&mut self, at: usize, odds: Odds, out: &mut Out<W>) -> Result<(), Trouble> {
         let place = &self.code.places[at];
         let (low, high) = (self.read(place.ins[0]), self.read(place.ins[1]));
         let sides = listed_sides(low, high).map_err(|fault| self.fault(fault, at))?;
-        let each = path.times(Odds::new(1, sides as u64));
+        let each = self.times(odds, Odds::new(1, sides as u64));
         self.fork(at, sides, out, |this, index, _| {
             this.frame[place.outs[0] as usize] = low + index as Word;
-            each.clone()
+            each
         })
     }
 
-    #[inline]
-    pub(super) fn draw(
-        &mut self,
-        at: usize,
-        path: &Path<W>,
-        out: &mut Out<W>,
-    ) -> Result<(), Trouble> {
+    #[inline(never)]
+    pub(super) fn draw(&mut self, at: usize, odds: Odds, out: &mut Out<W>) -> Result<(), Trouble> {
         let place = &self.code.places[at];
         let bag = self.read(place.ins[0]);
         let size = self.solver.heap.size(bag);
@@ -49,7 +39,7 @@ impl<W: Weight> Machine<'_, '_, W> {
             if place.uses_rest {
                 this.frame[place.outs[1] as usize] = this.solver.heap.without_one(bag, index);
             }
-            path.times(Odds::new(count as u64, size as u64))
+            this.times(odds, Odds::new(count as u64, size as u64))
         })
     }
 
@@ -57,22 +47,24 @@ impl<W: Weight> Machine<'_, '_, W> {
     pub(super) fn chance(
         &mut self,
         at: usize,
-        path: &Path<W>,
+        odds: Odds,
         out: &mut Out<W>,
     ) -> Result<Next, Trouble> {
         let place = &self.code.places[at];
-        let [a, b, c] =
-            [0, 1, 2].map(|index| place.ins.get(index).map_or(0, |&slot| self.read(slot)));
+        let read = |index: usize| place.ins.get(index).map_or(0, |&slot| self.read(slot));
+        let (a, b, c) = (read(0), read(1), read(2));
         let heap = &mut *self.solver.heap;
         match self.code.unit.code[at].op {
+            Op::Die => self.die(at, odds, out)?,
+            Op::Draw => self.draw(at, odds, out)?,
             Op::DieAgainst(cmp) => {
                 let classes =
                     classes(a, b, cmp, heap.ratio(c)).map_err(|fault| self.fault(fault, at))?;
-                self.weighted(at, &classes, (b - a + 1) as u64, path, out)?;
+                self.weighted(at, &classes, (b - a + 1) as u64, odds, out)?;
             }
             Op::Coin => {
                 let Odds { num, den } = coin(heap, a, b).map_err(|fault| self.fault(fault, at))?;
-                self.weighted(at, &[(1, num), (0, den - num)], den, path, out)?;
+                self.weighted(at, &[(1, num), (0, den - num)], den, odds, out)?;
             }
             Op::Pick => {
                 let size = heap.size(a);
@@ -81,7 +73,7 @@ impl<W: Weight> Machine<'_, '_, W> {
                 }
                 let entries: Vec<_> =
                     heap.entries(a).map(|(item, count)| (item, count as u64)).collect();
-                self.weighted(at, &entries, size as u64, path, out)?;
+                self.weighted(at, &entries, size as u64, odds, out)?;
             }
             Op::Follow { id } => {
                 let seen: Vec<Word> =
@@ -94,18 +86,18 @@ impl<W: Weight> Machine<'_, '_, W> {
                 self.frame[place.outs[0] as usize] = self.solver.heap.words(a)[pick];
                 return Ok(Next::GoOn);
             }
-            _ => self.look_up(at, path, out)?,
+            _ => self.look_up(at, odds, out)?,
         }
         Ok(Next::Forked)
     }
 
-    #[inline]
+    #[inline(never)]
     fn weighted(
         &mut self,
         at: usize,
         entries: &[(Word, u64)],
         total: u64,
-        path: &Path<W>,
+        odds: Odds,
         out: &mut Out<W>,
     ) -> Result<(), Trouble> {
         let result = self.code.places[at].outs[0] as usize;
@@ -113,12 +105,18 @@ impl<W: Weight> Machine<'_, '_, W> {
         self.fork(at, possible.clone().count(), out, |this, _, _| {
             let (value, weight) = possible.next().copied().unwrap_or_default();
             this.frame[result] = value;
-            if weight == total { path.clone() } else { path.times(Odds::new(weight, total)) }
+            if weight == total { odds } else { this.times(odds, Odds::new(weight, total)) }
         })
     }
 
     /// A fork whose branches are worked out once for each list of arguments.
-    fn look_up(&mut self, at: usize, path: &Path<W>, out: &mut Out<W>) -> Result<(), Trouble> {
+    #[inline(never)]
+    pub(super) fn look_up(
+        &mut self,
+        at: usize,
+        odds: Odds,
+        out: &mut Out<W>,
+    ) -> Result<(), Trouble> {
         let place = &self.code.places[at];
         let same =
             |args: &[Word]| place.ins.iter().zip(args).all(|(&slot, &arg)| self.read(slot) == arg);
@@ -135,9 +133,8 @@ impl<W: Weight> Machine<'_, '_, W> {
                 table
             }
         };
-        let detail = self.solver.settings.detail;
         for (end, via) in &table.leaks {
-            self.emit(Target::End(*end), path.through(via, detail).via, out);
+            self.leak(*end, odds, via, out);
         }
         self.fork(at, table.rows.len(), out, |this, index, _| {
             let values = &table.values[index * place.outs.len()..];
@@ -146,10 +143,9 @@ impl<W: Weight> Machine<'_, '_, W> {
                 .iter()
                 .zip(values)
                 .for_each(|(&slot, &value)| this.frame[slot as usize] = value);
-            let mut path = path.through(&table.rows[index], detail);
             // Multiplying long factors branch by branch costs more than merging first.
-            path.width = path.width.saturating_mul(table.weight);
-            path
+            this.width = this.width.saturating_mul(table.weight);
+            this.through(odds, &table.rows[index])
         })
     }
 

@@ -53,6 +53,8 @@ pub enum Fast {
     Merge,
     Die,
     Draw,
+    /// A fork whose branches are in a table.
+    Table,
     /// Always the same end.
     FixedEnd,
     Other,
@@ -64,6 +66,8 @@ pub struct Place {
     pub outs: Box<[Slot]>,
     /// The state here, if play can be stopped here.
     pub state: Box<[Held]>,
+    /// The same if it is at most three scalars, made up to three with zeros.
+    pub few: Option<[Slot; 3]>,
     /// What one branch of a fork may overwrite that the next needs.
     pub saved: Box<[Slot]>,
     /// For a draw, whether anything reads the bag that it leaves.
@@ -130,7 +134,10 @@ impl Code {
                     .ok()
                     .map(|index| width(&carried[..index]) as u16),
             };
-            let state = live[at].iter().filter(|_| stops).map(held).collect();
+            let state: Box<[Held]> = live[at].iter().filter(|_| stops).map(held).collect();
+            let zero = slot(Arg::Const(0));
+            let few = (state.len() <= 3 && state.iter().all(|held| !held.compound))
+                .then(|| [0, 1, 2].map(|index| state.get(index).map_or(zero, |held| held.slot)));
             let mut saved =
                 if instr.forks() { flow::live_after(&unit, &live, at) } else { Vec::new() };
             let uses_rest = instr.outs.get(1).is_some_and(|&rest| flow::has(&saved, rest));
@@ -139,6 +146,7 @@ impl Code {
                 ins: instr.ins.iter().map(|&arg| slot(arg)).collect(),
                 outs: instr.outs.iter().map(|&reg| slot(Arg::Reg(reg))).collect(),
                 state,
+                few,
                 saved: saved.into_iter().map(|reg| slot(Arg::Reg(reg))).collect(),
                 uses_rest,
                 stage: Stage { phase: phase - 1, step: at as u32 },
@@ -196,6 +204,7 @@ fn fast_form(instr: &Instr, place: &Place, merges: bool) -> Fast {
         (Op::Head(_), ..) => Fast::Turn,
         (Op::Die, ..) => Fast::Die,
         (Op::Draw, ..) => Fast::Draw,
+        (Op::Call { .. } | Op::Total { .. } | Op::Deal { .. }, ..) => Fast::Table,
         (Op::End | Op::EndWithTally | Op::EndElsewhere, ..) if instr.reads().next().is_none() => {
             Fast::FixedEnd
         }

@@ -4,10 +4,12 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use oddsmith_core::{End, Game, Mass, Moves, Odds, Player, Ratio, Stage, Target, Via, Weight};
+use oddsmith_core::{
+    Detail, End, Game, Mass, Moves, Odds, Player, Ratio, Stage, Target, Via, Weight,
+};
 
 use super::Trouble;
-use super::code::{Code, Fast};
+use super::code::{Code, Fast, Size};
 use super::run::run;
 use super::solver::{Solver, Table};
 use super::trace::Log;
@@ -40,6 +42,11 @@ pub struct Machine<'s, 'a, W> {
     /// By fork.
     pub(super) recent: Vec<Option<Recent<W>>>,
     pub(super) log: Option<Log>,
+    /// Of the branch being followed: its change to the tally, the part of its chance that is not
+    /// small odds, and how many ways the step has forked. Its odds travel in registers.
+    shift: i64,
+    factor: Option<Rc<Mass<W>>>,
+    pub(super) width: u32,
     ends: HashMap<Key, End>,
     fixed_ends: Vec<Option<End>>,
     /// Values put aside while the branches of forks run.
@@ -47,14 +54,6 @@ pub struct Machine<'s, 'a, W> {
     scratch_base: usize,
     turns: u32,
     turns_without_chance: u64,
-}
-
-/// One branch of a step so far.
-#[derive(Clone)]
-pub struct Path<W> {
-    pub via: Via<W>,
-    /// How many ways the step has forked.
-    pub width: u32,
 }
 
 /// The last arguments that a fork looked a table up with, and the table.
@@ -74,6 +73,9 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             frame: code.frame.clone(),
             recent: vec![None; code.fast.len()],
             log: None,
+            shift: 0,
+            factor: None,
+            width: 1,
             ends: HashMap::default(),
             fixed_ends: vec![None; code.fast.len()],
             saved: Vec::new(),
@@ -114,63 +116,132 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         self.frame[slot as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn state_at(&mut self, at: usize) -> Key {
-        let values = self.code.places[at]
-            .state
-            .iter()
-            .map(|held| (self.frame[held.slot as usize], held.inline));
+        let few = self.code.places[at].few.map(|slots| slots.map(|slot| self.read(slot)));
+        few.and_then(|words| Key::of_few(at as u32, words)).unwrap_or_else(|| self.any_state_at(at))
+    }
+
+    #[inline(never)]
+    fn any_state_at(&mut self, at: usize) -> Key {
+        let state = self.code.places[at].state.iter();
+        let values = state.map(|held| (self.frame[held.slot as usize], held.inline));
         self.solver.packer.pack(self.solver.heap, at as u32, values)
     }
 
-    /// Runs one branch on from `at`.
-    pub(super) fn follow(
-        &mut self,
-        mut at: usize,
-        mut path: Path<W>,
-        out: &mut Out<W>,
-    ) -> Result<(), Trouble> {
+    /// Runs one branch on from `at`. Most go straight to a state or an end, without a call.
+    #[inline(always)]
+    fn follow(&mut self, at: usize, odds: Odds, out: &mut Out<W>) -> Result<(), Trouble> {
         let code = self.code;
-        let to = loop {
-            at = match run(code, &mut self.frame, self.solver.heap, at) {
-                Ok(stop) => stop,
-                Err(trouble) => break Target::End(self.solver.excuse(trouble, code.size)?),
-            };
-            match code.fast[at] {
-                Fast::Merge => break Target::State(self.state_at(at)),
-                Fast::FixedEnd if let Some(end) = self.fixed_ends[at] => break Target::End(end),
-                Fast::Die | Fast::Draw if path.width >= WIDE => {
-                    break Target::State(self.state_at(at));
-                }
-                Fast::Die => return self.die(at, &path, out),
-                Fast::Draw => return self.draw(at, &path, out),
-                _ => match self.other(at, &mut path, out) {
-                    Ok(Next::GoOn) => at += 1,
-                    Ok(Next::Stop) => break Target::State(self.state_at(at)),
-                    Ok(Next::End(end)) => break Target::End(end),
-                    Ok(Next::Forked) => return Ok(()),
-                    Err(trouble) => break Target::End(self.solver.excuse(trouble, code.size)?),
-                },
-            }
+        let at = match run(code, &mut self.frame, self.solver.heap, at) {
+            Ok(stop) => stop,
+            Err(trouble) => return self.give_up(trouble, odds, out),
         };
-        self.emit(to, path.via, out);
+        match code.fast[at] {
+            Fast::Merge => {
+                let state = self.state_at(at);
+                self.emit(Target::State(state), odds, out);
+            }
+            Fast::FixedEnd if let Some(end) = self.fixed_ends[at] => {
+                self.emit(Target::End(end), odds, out)
+            }
+            Fast::Die if self.width < WIDE => return self.die(at, odds, out),
+            Fast::Draw if self.width < WIDE => return self.draw(at, odds, out),
+            Fast::Table if self.width < WIDE && self.code.size == Size::Finite => {
+                return self.look_up(at, odds, out);
+            }
+            _ => return self.follow_further(at, odds, out),
+        }
         Ok(())
     }
 
-    #[inline]
-    pub(super) fn emit(&mut self, to: Target<Key>, via: Via<W>, out: &mut Out<W>) {
+    #[inline(never)]
+    fn follow_further(
+        &mut self,
+        mut at: usize,
+        odds: Odds,
+        out: &mut Out<W>,
+    ) -> Result<(), Trouble> {
+        let to = loop {
+            let next = match self.other(at, odds, out) {
+                Ok(Next::GoOn) => run(self.code, &mut self.frame, self.solver.heap, at + 1),
+                Ok(Next::Stop) => break Target::State(self.state_at(at)),
+                Ok(Next::End(end)) => break Target::End(end),
+                Ok(Next::Forked) => return Ok(()),
+                Err(trouble) => Err(trouble),
+            };
+            match next {
+                Ok(next) => at = next,
+                Err(trouble) => return self.give_up(trouble, odds, out),
+            }
+        };
+        self.emit(to, odds, out);
+        Ok(())
+    }
+
+    #[cold]
+    fn give_up(&mut self, trouble: Trouble, odds: Odds, out: &mut Out<W>) -> Result<(), Trouble> {
+        let end = self.solver.excuse(trouble, self.code.size)?;
+        self.emit(Target::End(end), odds, out);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn emit(&mut self, to: Target<Key>, odds: Odds, out: &mut Out<W>) {
+        out.push(to, Via { odds, shift: self.shift, factor: self.factor.take() });
         if let Some(log) = &mut self.log {
             log.end_move();
         }
-        out.push(to, via);
     }
 
-    fn other(&mut self, at: usize, path: &mut Path<W>, out: &mut Out<W>) -> Result<Next, Trouble> {
+    /// A move that branches off the present one and ends play.
+    pub(super) fn leak(&mut self, end: End, odds: Odds, via: &Via<W>, out: &mut Out<W>) {
+        let before = (self.shift, self.factor.clone());
+        let odds = self.through(odds, via);
+        self.emit(Target::End(end), odds, out);
+        (self.shift, self.factor) = before;
+    }
+
+    /// The odds of the present branch after a fork.
+    #[inline(always)]
+    pub(super) fn times(&mut self, odds: Odds, by: Odds) -> Odds {
+        odds.checked_mul(by).unwrap_or_else(|| {
+            self.spill(odds);
+            by
+        })
+    }
+
+    #[cold]
+    fn spill(&mut self, odds: Odds) {
+        let mut factor = Mass::None;
+        factor.add_via(
+            &Mass::certain(),
+            &Via { odds, shift: 0, factor: self.factor.take() },
+            Detail::Outcomes,
+        );
+        self.factor = Some(Rc::new(factor));
+    }
+
+    #[inline(always)]
+    pub(super) fn through(&mut self, odds: Odds, via: &Via<W>) -> Odds {
+        self.shift += via.shift;
+        if let Some(second) = &via.factor {
+            self.factor = Some(match &self.factor {
+                Some(first) => Rc::new(first.product(second, self.solver.settings.detail)),
+                None => second.clone(),
+            });
+        }
+        self.times(odds, via.odds)
+    }
+
+    #[inline(always)]
+    fn other(&mut self, at: usize, odds: Odds, out: &mut Out<W>) -> Result<Next, Trouble> {
         let (instr, place) = (&self.code.unit.code[at], &self.code.places[at]);
         Ok(match &instr.op {
+            Op::Head(_) if matches!(self.code.fast[at], Fast::Merge) => Next::Stop,
             Op::Head(_) => self.turn(at)?,
             Op::Tally(times) => {
-                self.tally(self.read(place.ins[0]), *times, &mut path.via)?;
+                self.tally(self.read(place.ins[0]), *times)?;
                 Next::GoOn
             }
             Op::End | Op::EndWithTally | Op::EndElsewhere => Next::End(self.end(at)),
@@ -182,8 +253,8 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 ));
             }
             Op::Choose { .. } => Next::Stop,
-            _ if path.width >= WIDE => Next::Stop,
-            _ => self.chance(at, path, out)?,
+            _ if self.width >= WIDE => Next::Stop,
+            _ => self.chance(at, odds, out)?,
         })
     }
 
@@ -208,7 +279,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         Ok(Next::Stop)
     }
 
-    fn tally(&mut self, value: Word, times: Ratio, via: &mut Via<W>) -> Result<(), Trouble> {
+    fn tally(&mut self, value: Word, times: Ratio) -> Result<(), Trouble> {
         let scale = self.solver.settings.scale;
         let amount = match (is_small(value), times.as_whole()) {
             (true, Some(times)) => {
@@ -227,14 +298,17 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 }
             }
         };
-        let shift = amount.and_then(|amount| amount.checked_add(via.shift));
-        via.shift = shift
+        let shift = amount.and_then(|amount| amount.checked_add(self.shift));
+        self.shift = shift
             .filter(|shift| shift.unsigned_abs() < LARGEST_SHIFT as u64)
             .ok_or(Trouble::NoTally)?;
         Ok(())
     }
 
     fn end(&mut self, at: usize) -> End {
+        if let (Fast::FixedEnd, Some(end)) = (self.code.fast[at], self.fixed_ends[at]) {
+            return end;
+        }
         let (op, ins, heap) =
             (&self.code.unit.code[at].op, &self.code.places[at].ins, &mut *self.solver.heap);
         let sort = u32::from(*op == Op::EndWithTally) + 2 * u32::from(*op == Op::EndElsewhere);
@@ -257,38 +331,46 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         end
     }
 
-    /// Runs each branch of the fork at `at`. `branch` sets the fork's results and gives its path.
+    /// Runs each branch of the fork at `at`. `branch` sets the fork's results and gives its odds.
     #[inline(always)]
     pub(super) fn fork(
         &mut self,
         at: usize,
         count: usize,
         out: &mut Out<W>,
-        mut branch: impl FnMut(&mut Self, usize, &mut Out<W>) -> Path<W>,
+        mut branch: impl FnMut(&mut Self, usize, &mut Out<W>) -> Odds,
     ) -> Result<(), Trouble> {
         let slots = &self.code.places[at].saved;
         let (base, scratch) = (self.saved.len(), self.solver.heap.mark());
         self.saved.extend(slots.iter().map(|&slot| self.frame[slot as usize]));
         self.turns_without_chance = 0;
+        // A fork with one branch still takes stack, so it counts towards merging.
+        let width = self.width.saturating_mul(count as u32).max(self.width + 1);
+        let (shift, factor) = (self.shift, self.factor.take());
         for index in 0..count {
             if index > 0 {
                 self.solver.heap.release(scratch);
-                slots
-                    .iter()
-                    .zip(&self.saved[base..])
-                    .for_each(|(&slot, &word)| self.frame[slot as usize] = word);
+                for (&slot, &word) in slots.iter().zip(&self.saved[base..]) {
+                    self.frame[slot as usize] = word;
+                }
             }
-            let mut path = branch(self, index, out);
-            // A fork with one branch still takes stack, so it counts towards merging.
-            path.width = path.width.saturating_mul(count as u32).max(path.width + 1);
-            let logged = self.log.is_some().then(|| self.log_roll(at));
-            self.follow(at + 1, path, out)?;
-            logged.zip(self.log.as_mut()).into_iter().for_each(|(length, log)| log.rewind(length));
+            (self.width, self.shift) = (width, shift);
+            // Every branch ends in a move, which takes the factor with it.
+            if factor.is_some() {
+                self.factor.clone_from(&factor);
+            }
+            let odds = branch(self, index, out);
+            let logged = if self.log.is_some() { self.log_roll(at) } else { 0 };
+            self.follow(at + 1, odds, out)?;
+            if let Some(log) = &mut self.log {
+                log.rewind(logged);
+            }
         }
         self.saved.truncate(base);
         Ok(())
     }
 
+    #[inline(never)]
     fn choose(&mut self, at: usize, opponent: bool, out: &mut Out<W>) -> Result<(), Trouble> {
         let place = &self.code.places[at];
         let options = self.read(place.ins[0]);
@@ -310,7 +392,8 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 out.end_option();
             }
             this.frame[place.outs[0] as usize] = this.solver.heap.words(options)[index];
-            Path { via: Via::of(Odds::ONE), width: 0 }
+            this.width = 1;
+            Odds::ONE
         })?;
         out.end_option();
         Ok(())
@@ -326,37 +409,6 @@ pub(super) enum Next {
     Forked,
 }
 
-impl<W: Weight> Path<W> {
-    #[inline(always)]
-    pub fn times(&self, odds: Odds) -> Path<W> {
-        let Via { shift, factor, .. } = &self.via;
-        match self.via.odds.checked_mul(odds) {
-            Some(odds) => {
-                Path { via: Via { odds, shift: *shift, factor: factor.clone() }, width: self.width }
-            }
-            None => self.spilled(odds),
-        }
-    }
-
-    #[cold]
-    fn spilled(&self, odds: Odds) -> Path<W> {
-        let mut factor = Mass::None;
-        factor.add_via(&Mass::certain(), &self.via, oddsmith_core::Detail::Outcomes);
-        Path { via: Via { odds, shift: 0, factor: Some(Rc::new(factor)) }, width: self.width }
-    }
-
-    #[inline(always)]
-    pub fn through(&self, via: &Via<W>, detail: oddsmith_core::Detail) -> Path<W> {
-        let mut path = self.times(via.odds);
-        path.via.shift += via.shift;
-        path.via.factor = match (path.via.factor, &via.factor) {
-            (Some(first), Some(second)) => Some(Rc::new(first.product(second, detail))),
-            (first, second) => first.or_else(|| second.clone()),
-        };
-        path
-    }
-}
-
 impl<W: Weight> Game<W> for Machine<'_, '_, W> {
     type State = Key;
     type Error = Trouble;
@@ -366,14 +418,15 @@ impl<W: Weight> Game<W> for Machine<'_, '_, W> {
         let at = self.load(state);
         self.turns = 0;
         self.solver.observe(self.unit, at, state)?;
-        let path = Path { via: Via::of(Odds::ONE), width: 1 };
-        match self.code.fast[at] {
-            Fast::Merge | Fast::Turn => self.follow(at + 1, path, out),
+        (self.width, self.shift, self.factor) = (1, 0, None);
+        let from = match self.code.fast[at] {
+            Fast::Merge | Fast::Turn => at + 1,
             Fast::Other if let Op::Choose { opponent, .. } = self.code.unit.code[at].op => {
-                self.choose(at, opponent, out)
+                return self.choose(at, opponent, out);
             }
-            _ => self.follow(at, path, out),
-        }
+            _ => at,
+        };
+        self.follow(from, Odds::ONE, out)
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dashu_int::UBig;
 use foldhash::HashMap;
-use oddsmith_core::{Detail, End, Halt, Mass, Odds, Ratio, Via, Weight, pool};
+use oddsmith_core::{Detail, End, Exact, Halt, Mass, Meter, Odds, Ratio, Via, Weight, pool};
 
 use super::Trouble;
 use super::chance::{self, listed_sides, shares, via_of};
@@ -201,6 +201,13 @@ impl<W: Weight> Solver<'_, W> {
         let ([count, skipped, kept], of) =
             ([args[0], args[1], args[2]].map(|count| count as u64), &args[3..]);
         let detail = if times.is_some() { self.settings.detail } else { Detail::Outcomes };
+        if (source, fold, times) == (Source::Uniform, Fold::Sum, None)
+            && (1..=20).contains(&count)
+            && let sides @ ..=100 = self.sides(of, span)?
+            && let Some(all) = (sides as i64).checked_pow(count as u32)
+        {
+            return few_dice(count, of[0], of[1], all as u64, self.meter);
+        }
         let (mut scale, mut leaks) = (1, Vec::new());
         let total = if count == 0 {
             Mass::certain()
@@ -333,6 +340,23 @@ impl<W: Weight> Die<W> {
     }
 }
 
+/// A sum whose chances are all small odds, which cost less to carry than weights.
+fn few_dice<W: Weight>(
+    count: u64,
+    low: Word,
+    high: Word,
+    all: u64,
+    meter: &Meter,
+) -> Result<Table<W>, Trouble> {
+    fits(low.abs().max(high.abs()), count)?;
+    let sums = pool::uniform_sum::<Exact>(count, low, high, Detail::Outcomes, meter)?;
+    let ways = |chance: &Exact| {
+        u64::try_from(chance.numerator() * all / chance.denominator()).unwrap_or(0)
+    };
+    let rows = sums.terms().map(|term| Via::of(Odds::new(ways(term.1), all))).collect();
+    Ok(Table::new(rows, sums.terms().map(|term| term.0).collect()))
+}
+
 fn small<W: Weight>(total: &Mass<W>) -> bool {
     total.terms().all(|term| term.0.abs() < super::machine::LARGEST_SHIFT)
 }
@@ -351,10 +375,14 @@ fn binomials(n: i64, most: i64) -> Vec<UBig> {
 
 /// How many of `count` cards are among the `here` of one face, with `later` others.
 fn hand<W: Weight>(here: i64, later: i64, count: i64) -> Table<W> {
-    let (these, others) = (binomials(here, count.min(here)), binomials(later, count));
-    let counts: Vec<Word> = ((count - later).max(0)..=count.min(here)).collect();
+    // Choosing places for the face's cards gives the same chances as choosing cards for the hand,
+    // over a denominator that hands of every size share.
+    let (marked, chosen) = if here <= count.max(16) { (count, here) } else { (here, count) };
+    let unmarked = here + later - marked;
+    let (these, others) = (binomials(marked, chosen.min(marked)), binomials(unmarked, chosen));
+    let counts: Vec<Word> = ((chosen - unmarked).max(0)..=chosen.min(marked)).collect();
     let ways: Vec<UBig> =
-        counts.iter().map(|&k| &these[k as usize] * &others[(count - k) as usize]).collect();
+        counts.iter().map(|&k| &these[k as usize] * &others[(chosen - k) as usize]).collect();
     Table::new(shares(&ways, &ways.iter().sum()), counts)
 }
 

@@ -39,7 +39,13 @@ pub fn run(
             Fast::IfNotLess(a, b, to) => jump_if(!less(a, b), to),
             Fast::IfEqual(a, b, to) => jump_if(equal(a, b), to),
             Fast::IfNotEqual(a, b, to) => jump_if(!equal(a, b), to),
-            Fast::Turn | Fast::Merge | Fast::Die | Fast::Draw | Fast::FixedEnd | Fast::Other => {
+            Fast::Turn
+            | Fast::Merge
+            | Fast::Die
+            | Fast::Draw
+            | Fast::Table
+            | Fast::FixedEnd
+            | Fast::Other => {
                 return Ok(at);
             }
             Fast::Copy(out, a) => {
