@@ -3,7 +3,7 @@
 use oddsmith_core::Ratio;
 
 use crate::passes::Range;
-use crate::runtime::{Cmp, Func, Heap, Word};
+use crate::runtime::{Cmp, Func, Heap, Reading, Word};
 use crate::tree::{Kind, Span};
 
 pub type Reg = u32;
@@ -60,6 +60,8 @@ pub enum Op {
     Head(Loop),
     /// Adds this multiple of its argument to the tally.
     Tally(Ratio),
+    /// Gives a bag in which cards that read alike are one card.
+    Coarsen(Reading),
     /// `(low, high)`.
     Die,
     /// `(low, high, other)`: a die that is only compared, so one face stands for each result.
@@ -202,8 +204,10 @@ impl Instr {
 
     /// Whether play can go more than one way here.
     pub fn forks(&self) -> bool {
-        let plain =
-            matches!(self.op, Op::Apply(_) | Op::Branch(_) | Op::Jump | Op::Head(_) | Op::Tally(_));
+        let plain = matches!(
+            self.op,
+            Op::Apply(_) | Op::Branch(_) | Op::Jump | Op::Head(_) | Op::Tally(_) | Op::Coarsen(_)
+        );
         !plain && !self.ends_play()
     }
 

@@ -217,8 +217,10 @@ impl Lifting {
             return Ok(None);
         };
         meter.spend(work + 2 * PROBES * (digits.len() * self.pattern.order.len()) as u64)?;
+        // Fresh sums each time, since any fixed few may all lack a factor.
         for seed in 1..PROBES {
-            let value = self.number(digits.iter().map(|row| probe(row, seed)));
+            let value = self
+                .number(digits.iter().map(|row| probe(row, seed + PROBES * digits.len() as u64)));
             missing *= denominator(value * &missing, &modulus).unwrap_or(UBig::ONE);
         }
         Ok((!missing.is_one()).then_some(missing))

@@ -1,6 +1,7 @@
 //! Making lowered code cheap to solve. Each pass keeps the answer and shrinks the states.
 
 mod caps;
+mod coarsen;
 mod dead;
 pub mod flow;
 mod interval;
@@ -115,6 +116,9 @@ pub fn compile(
     let mut waiting = vec![(0, main, kinds.is_some(), Demand::ALL)];
     while let Some((id, mut unit, counts, result)) = waiting.pop() {
         dead::remove(&mut unit);
+        if shortcuts.stretches {
+            coarsen::apply(&mut unit);
+        }
         let caps = if shortcuts.caps {
             caps::apply(&mut unit, result, heap)
         } else {

@@ -17,7 +17,7 @@ use crate::ir::{Op, UnitId};
 use crate::runtime::{Fault, Key, Unpacker, Word, is_small};
 
 /// Once a step has forked this many ways, its plays merge before they fork again.
-const WIDE: u32 = 32;
+const WIDE: u32 = 8;
 /// Turns of loops without chance that one step takes, and scratch words that they may use.
 const TURNS_IN_A_STEP: u32 = 4096;
 const SCRATCH_IN_A_STEP: usize = 1 << 20;
@@ -245,6 +245,12 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 Next::GoOn
             }
             Op::End | Op::EndWithTally | Op::EndElsewhere => Next::End(self.end(at)),
+            Op::Coarsen(reading) => {
+                let bag = self.solver.heap.coarsen(self.frame[place.ins[0] as usize], reading);
+                self.frame[place.outs[0] as usize] =
+                    bag.map_err(|fault| Trouble::at(fault, instr.span))?;
+                Next::GoOn
+            }
             Op::Discard => Next::End(End::DISCARDED),
             Op::NoArm(kind) => {
                 return Err(Trouble::at(
