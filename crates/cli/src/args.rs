@@ -76,6 +76,10 @@ pub enum Command {
     /// Minesweeper: every cell's risk, the best click, and win rates
     #[command(subcommand)]
     Mines(crate::mines::Command),
+    /// The bag of mice: the chance that the princess draws a white mouse first
+    Mice(crate::classics::mice::Flags),
+    /// The Kruskal count: the chance that two players hop along a row of dice to the same die
+    Kruskal(crate::classics::kruskal::Flags),
     /// Print a script that completes commands and options in your shell
     #[command(after_help = "Example:\n  source <(oddsmith completions bash)")]
     Completions { shell: Shell },

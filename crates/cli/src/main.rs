@@ -1,6 +1,7 @@
 //! The `oddsmith` command: arguments, files, progress and colour. All probability is the library's.
 
 mod args;
+mod classics;
 #[allow(dead_code)]
 mod failure;
 #[allow(dead_code)]
@@ -30,6 +31,8 @@ fn dispatch(command: Command, session: &Session) -> Result<(), Failure> {
         Command::Repl { flags } => models::repl(flags, session),
         Command::Examples { name } => models::examples(name.as_deref(), session),
         Command::Mines(command) => mines::dispatch(command, session),
+        Command::Mice(flags) => classics::mice::run(&flags, session),
+        Command::Kruskal(flags) => classics::kruskal::run(&flags, session),
         Command::Completions { shell } => session.print(&args::completions(shell)),
     }
 }

@@ -1,6 +1,7 @@
 //! Numbers, games and the solvers that work out their odds. Knows no syntax and does no I/O.
 
 mod control;
+pub mod estimate;
 mod figure;
 mod game;
 pub mod graph;

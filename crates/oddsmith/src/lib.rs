@@ -13,6 +13,8 @@ mod error;
 #[allow(dead_code)]
 mod figure;
 mod fraction;
+pub mod kruskal;
+pub mod mice;
 pub mod mines;
 mod model;
 mod report;
@@ -20,6 +22,7 @@ mod report;
 mod text;
 #[allow(dead_code)]
 mod value;
+mod work;
 
 pub use control::{Control, Progress};
 pub use diagnostic::{Diagnostic, Place};

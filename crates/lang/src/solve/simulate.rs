@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
+use oddsmith_core::estimate::{interval, mean_and_variance, wilson, wilson_bounds};
 use oddsmith_core::graph::{Explorer, To};
 use oddsmith_core::sweep::Horizon;
-use oddsmith_core::{Figure, Float, Meter, Random, Value};
+use oddsmith_core::{Float, Meter, Random, Value};
 use rayon::prelude::*;
 
 use super::task::{find_play, plain_settings};
@@ -16,9 +17,6 @@ use crate::passes::{self, Seen, Shortcuts};
 use crate::runtime::{Heap, Key, Word};
 use crate::solution::{Counts, Failure, Mode, Output, Remark, Solution, Stats};
 use crate::vm::{self, Code, LONGEST_PLAY, Machine, Played, Simulator, Solver, Strategy, Trouble};
-
-/// The normal quantile of a 95% interval.
-const Z: f64 = 1.959_963_984_540_054;
 
 pub fn run(
     job: Job,
@@ -230,49 +228,4 @@ pub fn output_of_counts(name: &str, counts: Counts, summary: bool) -> Output {
     let endless = interval(0.0, 0.0, wilson_bounds(counts.cut, kept).1);
     let outcomes = counts.outcomes.iter().filter(|_| !summary).map(outcome).collect();
     Output { name: name.into(), outcomes, mean, variance, rest, endless, counts: Some(counts) }
-}
-
-fn interval(value: f64, low: f64, high: f64) -> Figure {
-    Figure::Bounded {
-        value: value.into(),
-        low: low.min(value).into(),
-        high: high.max(value).into(),
-    }
-}
-
-fn wilson(count: u64, of: u64) -> Figure {
-    let (low, high) = wilson_bounds(count, of);
-    interval(count as f64 / of.max(1) as f64, low, high)
-}
-
-/// Wilson's interval, which stays honest for rare events.
-fn wilson_bounds(count: u64, of: u64) -> (f64, f64) {
-    let (count, of) = (count as f64, of as f64);
-    let spread = Z * (count * (of - count) / of.max(1.0) + Z * Z / 4.0).sqrt();
-    let bound = |spread: f64| ((count + Z * Z / 2.0 + spread) / (of + Z * Z)).clamp(0.0, 1.0);
-    (bound(-spread), bound(spread))
-}
-
-fn mean_and_variance(numbers: &[(f64, f64)], partial: bool) -> (Figure, Figure) {
-    let plays: f64 = numbers.iter().map(|number| number.1).sum();
-    let average = |term: &dyn Fn(f64) -> f64| {
-        numbers.iter().map(|&(number, count)| term(number) * count).sum::<f64>() / plays
-    };
-    let mean = average(&|number| number);
-    let [second, fourth] = [2, 4].map(|power| average(&|number| (number - mean).powi(power)));
-    let variance = second * plays / (plays - 1.0).max(1.0);
-    if partial {
-        return (Figure::Partial(mean), Figure::Partial(variance));
-    }
-    // The added term is Wilson's: one more outcome as far off as any seen, or by 1, may be due.
-    let reach = (numbers[numbers.len() - 1].0 - numbers[0].0).abs().max(1.0);
-    let margin = |variance: f64, reach: f64| {
-        Z * (variance / plays + (Z * reach / plays).powi(2) / 4.0).sqrt()
-    };
-    let (of_mean, of_variance) =
-        (margin(variance, reach), margin((fourth - second * second).max(0.0), reach * reach));
-    (
-        interval(mean, mean - of_mean, mean + of_mean),
-        interval(variance, (variance - of_variance).max(0.0), variance + of_variance),
-    )
 }

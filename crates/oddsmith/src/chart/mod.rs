@@ -2,6 +2,7 @@
 
 mod axis;
 mod canvas;
+mod dice;
 mod heat;
 mod series;
 
@@ -9,6 +10,7 @@ mod series;
 pub(crate) use {
     axis::round_step,
     canvas::Chart,
+    dice::dice_row,
     heat::heat_map,
     series::{Line, Point, bars, lines},
 };

@@ -2,6 +2,7 @@
 
 use oddsmith_lang::solution::{self, Question};
 
+use crate::work::Work;
 use crate::{Control, Error};
 
 /// The arithmetic that a question is answered in.
@@ -160,6 +161,17 @@ impl Options {
         };
         let output = self.output.as_ref().map(index).transpose()?;
         Ok(Question { mode: self.engine_mode()?, output, ..self.question.clone() })
+    }
+
+    /// What is asked of rules written in Rust, if the options make sense.
+    pub(crate) fn work(&self) -> Result<Work<'_>, Error> {
+        let Question { tolerance, .. } = self.question(&[])?;
+        Ok(Work {
+            mode: self.mode,
+            first_play: self.first_play,
+            tolerance,
+            control: &self.control.0,
+        })
     }
 
     fn engine_mode(&self) -> Result<solution::Mode, Error> {

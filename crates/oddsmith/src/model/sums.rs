@@ -6,6 +6,7 @@ use std::ops::Range;
 use dashu_base::{BitTest, Gcd};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
+use oddsmith_core::estimate::wilson_bounds;
 
 use super::Output;
 use crate::figure::{Round, Scaled, Trust};
@@ -129,9 +130,9 @@ impl<'a> Sums<'a> {
         } else if self.output.counts.is_none() {
             return Fraction(RBig::from_parts(part, total.clone())).into();
         }
-        let (part, total) = (part.to_f64().value(), total.to_f64().value());
-        let high = wilson(part + undecided as f64, total).1;
-        Figure::bounded(part / total, wilson(part, total).0, high)
+        let (part, total) = (part.try_into().unwrap_or(0), total.try_into().unwrap_or(0));
+        let high = wilson_bounds(part + undecided, total).1;
+        Figure::bounded(part as f64 / total as f64, wilson_bounds(part, total).0, high)
     }
 
     fn rounded_before(&self, index: usize) -> Interval {
@@ -258,15 +259,4 @@ fn first_where(end: usize, passes: impl Fn(usize) -> bool) -> usize {
         if passes(middle) { high = middle } else { low = middle + 1 }
     }
     low
-}
-
-/// Wilson's 95% interval.
-fn wilson(hits: f64, trials: f64) -> (f64, f64) {
-    const Z: f64 = 1.959_963_984_540_054;
-    let spread = Z * (hits * (trials - hits) / trials + Z * Z / 4.0).sqrt();
-    let bound = |spread: f64| (hits + Z * Z / 2.0 + spread) / (trials + Z * Z);
-    (
-        if hits == 0.0 { 0.0 } else { bound(-spread) },
-        if hits == trials { 1.0 } else { bound(spread) },
-    )
 }

@@ -1,0 +1,101 @@
+//! Pairs of counts, read as they arrive.
+
+use std::io::{BufRead, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::args::count;
+use crate::failure::Failure;
+
+const LONGEST_LINE: u64 = 4096;
+
+/// A pair is a line of two numbers, or two lines of one.
+pub struct Pairs {
+    input: BufReader<Box<dyn Read>>,
+    line: u64,
+}
+
+impl Pairs {
+    pub fn new(input: impl Read + 'static) -> Pairs {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let text = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(input);
+        Pairs { input: BufReader::new(Box::new(text)), line: 0 }
+    }
+
+    /// The line that was read last.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// Whether the next pair may have to be waited for.
+    pub fn may_wait(&self) -> bool {
+        let mut lines = self.input.buffer().split_inclusive(|&byte| byte == b'\n');
+        let whole = |line: &&[u8]| line.ends_with(b"\n") && !line.trim_ascii().is_empty();
+        lines.by_ref().filter(whole).nth(1).is_none()
+    }
+
+    pub fn read(&mut self) -> Result<Option<(u64, u64)>, Failure> {
+        let (mut text, mut first) = (Vec::new(), None);
+        loop {
+            text.clear();
+            let read = self.input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut text);
+            let read =
+                read.map_err(|error| Failure::Usage(format!("cannot read <stdin>: {error}")))?;
+            self.line += 1;
+            if read as u64 == LONGEST_LINE {
+                return Err(fault(self.line, "it is longer than 4,096 bytes"));
+            }
+            let numbers = numbers(&String::from_utf8_lossy(&text));
+            match (first, &numbers.map_err(|problem| fault(self.line, &problem))?[..]) {
+                (None, []) if read == 0 => return Ok(None),
+                (_, []) if read > 0 => {}
+                (None, &[white]) => first = Some((white, self.line)),
+                (None, &[white, black]) | (Some((white, _)), &[black]) => {
+                    return Ok(Some((white, black)));
+                }
+                (Some((_, line)), _) => return Err(fault(line, "it has 1 number, not 2")),
+                (None, all) => {
+                    return Err(fault(self.line, &format!("it has {} numbers, not 2", all.len())));
+                }
+            }
+        }
+    }
+}
+
+fn fault(line: u64, problem: &str) -> Failure {
+    Failure::Fault(format!(
+        "line {line}: {problem}\nwrite the white mice and then the black, as in `5 5`"
+    ))
+}
+
+/// A comma separates numbers, unless something else does and it marks thousands.
+fn numbers(line: &str) -> Result<Vec<u64>, String> {
+    let words = line.split(|c: char| c.is_whitespace() || c == ';');
+    let mut words: Vec<&str> =
+        words.map(|word| word.trim_matches(',')).filter(|word| !word.is_empty()).collect();
+    if let [word] = words[..]
+        && let Some((white, black)) = word.split_once(',')
+    {
+        if black.starts_with('0') && black.len() > 1 || black.contains(',') {
+            return Err(format!("`{word}` could be one number or several"));
+        }
+        words = vec![white, black];
+    }
+    words.into_iter().map(|word| mice(word.trim_matches('"'))).collect()
+}
+
+/// A count of mice.
+pub fn mice(word: &str) -> Result<u64, String> {
+    // `1.000` is a thousand in much of the world.
+    let plain = !word.contains(['/', '%'])
+        && word
+            .rsplit_once('.')
+            .is_none_or(|parts| parts.1.len() != 3 || word.contains(['e', 'E']));
+    count(word).ok().filter(|_| plain).ok_or_else(|| {
+        let shown: String = word.chars().take(24).collect();
+        match word.starts_with('-') && count(&word[1..]).is_ok() {
+            true => format!("`{shown}` is negative, and a number of mice cannot be"),
+            false => format!("`{shown}` is not a whole number of mice, up to 10^18"),
+        }
+    })
+}

@@ -1,0 +1,153 @@
+//! The chance of missing, from a power of the transition matrix applied to the starts.
+
+use dashu_base::BitTest;
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+use oddsmith_core::{Exact, Float, Halt, Meter, Weight};
+
+use super::Count;
+use super::matrix::{index, side, step};
+use super::sweep::Pairs;
+use crate::figure::{Round, Scaled, Trust};
+use crate::work::{self, Work};
+use crate::{Figure, Fraction};
+
+/// The bits that floats keep. Even 10¹⁵ roundings at this length are lost in a double's last place.
+const BITS: usize = 192;
+
+/// The chances of meeting and of missing.
+pub(super) fn exactly(count: &Count, work: Work, meter: &Meter) -> Result<[Figure; 2], Halt> {
+    let (dice, pips) = (count.dice as f64, f64::from(count.pips));
+    let words = dice * pips.log2() / 64.0;
+    let planned = dice * pips * pips * (20.0 + words);
+    work::plan(planned, 8.0 * pips * pips * (3.0 + words), "use floats", meter)?;
+    let Window { mut ways, den, steps } = Window::of(count, meter)?;
+    let mut spare = ways.clone();
+    for _ in 0..steps {
+        meter.spend((planned / dice) as u64)?;
+        step(count.pips, &ways, &mut spare);
+        std::mem::swap(&mut ways, &mut spare);
+    }
+    let den = den * UBig::from(count.pips).pow(steps as usize);
+    let miss = Fraction(RBig::from_parts(IBig::from(ways.iter().sum::<UBig>()), den));
+    Ok([work.reduced((Fraction::ONE - &miss).into())?, work.reduced(miss.into())?])
+}
+
+/// Applies the matrix M until it stretches every entry of the vector v alike. From a·v ≤ Mv ≤ b·v
+/// follows aⁿ·v ≤ Mⁿv ≤ bⁿ·v, since M has no negative entry; so one number's power does the rest.
+pub(super) fn in_floats(count: &Count, meter: &Meter) -> Result<[Figure; 2], Halt> {
+    let pips = u64::from(count.pips);
+    let each = 30 * pips * pips;
+    let planned = (count.dice.min(40 * pips) * each) as f64;
+    work::plan(planned, 4.0 * each as f64, "use dice with fewer pips", meter)?;
+    let Window { mut ways, den, steps } = Window::of(count, meter)?;
+    let (mut before, mut factor) = (ways.clone(), Long { digits: UBig::ONE, exponent: 0 });
+    for left in (0..steps).rev() {
+        meter.spend(each)?;
+        std::mem::swap(&mut ways, &mut before);
+        step(count.pips, &before, &mut ways);
+        if !left.is_multiple_of(pips.max(8)) {
+            continue;
+        } else if let Some(stretch) = common_stretch(&before, &ways, left) {
+            factor = factor.times(&stretch.pow(left));
+            break;
+        }
+        let shortest = ways.iter().filter(|ways| !ways.is_zero()).map(UBig::bit_len).min();
+        let dropped = shortest.unwrap_or(0).saturating_sub(BITS);
+        ways.iter_mut().for_each(|ways| *ways >>= dropped);
+        factor.exponent += dropped as i64;
+    }
+    let top = factor.times(&Long { digits: ways.iter().sum(), exponent: 0 });
+    let bottom = Long { digits: pips.into(), exponent: 0 }.pow(steps);
+    let bottom = bottom.times(&Long { digits: den, exponent: 0 });
+    let mut near = Scaled::of_parts(&top.digits.into(), &bottom.digits, Round::Nearest).to_wide();
+    near.exponent += top.exponent - bottom.exponent;
+    let value = Scaled::from(near);
+    let [low, high] = [Round::Down, Round::Up].map(|round| value.product(Scaled::ONE, round));
+    let high = if high > Scaled::ONE { Scaled::ONE } else { high };
+    let mut meet = Float::one();
+    meet.sub(&Float::around(near, value.times(f64::EPSILON).to_wide()));
+    Ok([work::chance(&meet), Figure(Trust::Bounded { value, low, high })])
+}
+
+/// The plays that have not met, once both scores are within a roll of one position.
+struct Window {
+    /// By the matrix's columns.
+    ways: Vec<UBig>,
+    den: UBig,
+    /// The positions from that one to the end of the row.
+    steps: u64,
+}
+
+impl Window {
+    fn of(count: &Count, meter: &Meter) -> Result<Window, Halt> {
+        let pips = u64::from(count.pips);
+        let mut starts = count.starts::<Exact>();
+        // Whoever starts off the row misses, wherever that is.
+        let off = count.dice + 1;
+        starts.iter_mut().filter(|start| start.0.1 >= off).for_each(|start| start.0 = (off, off));
+        let lowest = starts.iter().map(|start| start.0.0).min().unwrap_or(0);
+        let highest = starts.iter().map(|start| start.0.1).max().unwrap_or(0);
+        let position = lowest.max((highest + 1).saturating_sub(pips)).min(off);
+        let swept = (position - lowest) as f64;
+        let each = pips as f64 * (50.0 + swept * (pips as f64).log2() / 64.0);
+        work::plan((swept + starts.len() as f64) * each, 0.0, "start closer together", meter)?;
+        let mut pairs = Pairs::new(starts, count.pips);
+        pairs.advance(position, meter)?;
+        let (numerators, unit) = Exact::over_common_denominator(pairs.chances.values());
+        let mut ways = vec![UBig::ZERO; side(count.pips)];
+        for (&(behind, ahead), numerator) in pairs.chances.keys().zip(numerators) {
+            let [x, y] = [behind, ahead].map(|score| (score - position) as u32);
+            ways[index(count.pips, x, y)] = numerator.into_parts().1;
+        }
+        Ok(Window { ways, den: unit.denominator().clone(), steps: off - position })
+    }
+}
+
+/// The ratio of each entry to what it was, if they agree so well that their powers up to `power`
+/// agree to 64 bits.
+fn common_stretch(before: &[UBig], after: &[UBig], power: u64) -> Option<Long> {
+    let mut range: Option<(UBig, UBig)> = None;
+    for (before, after) in before.iter().zip(after) {
+        match (before.is_zero(), after.is_zero()) {
+            (true, true) => continue,
+            (true, false) | (false, true) => return None,
+            (false, false) => {}
+        }
+        let ratio = (after << BITS) / before;
+        let (least, most) = range.unwrap_or_else(|| (ratio.clone(), ratio.clone()));
+        let (least, most) = (least.min(ratio.clone()), most.max(ratio));
+        if ((&most - &least + 1u8) * power) << 64 > least {
+            return None;
+        }
+        range = Some((least, most));
+    }
+    Some(Long { digits: range.unwrap_or_default().0, exponent: -(BITS as i64) })
+}
+
+/// `digits × 2^exponent`, cut to [`BITS`].
+struct Long {
+    digits: UBig,
+    exponent: i64,
+}
+
+impl Long {
+    fn times(&self, other: &Long) -> Long {
+        let digits = &self.digits * &other.digits;
+        if digits.is_zero() {
+            return Long { digits, exponent: 0 };
+        }
+        let dropped = digits.bit_len().saturating_sub(BITS);
+        Long {
+            digits: digits >> dropped,
+            exponent: self.exponent + other.exponent + dropped as i64,
+        }
+    }
+
+    fn pow(&self, power: u64) -> Long {
+        (0..u64::BITS).rev().fold(Long { digits: UBig::ONE, exponent: 0 }, |result, bit| {
+            let square = result.times(&result);
+            if power >> bit & 1 == 1 { square.times(self) } else { square }
+        })
+    }
+}
