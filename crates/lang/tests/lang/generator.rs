@@ -24,6 +24,8 @@ pub const FAMILIES: &[&str] = &[
     "cycles",
     "choices",
     "games",
+    "bounds",
+    "nests",
 ];
 
 static RULES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {

@@ -1,5 +1,6 @@
 //! The language, from text to answers.
 
+mod agreement;
 mod examples;
 mod generator;
 mod limits;

@@ -15,6 +15,9 @@ use oddsmith_lang::tree::{Goal, Program};
 use self::play::{Position, Stop};
 pub use self::rounds::Estimate;
 
+/// The most forks that are followed within one statement.
+const MAX_FORKS: usize = 48;
+
 /// Every play as a path from node 0, the likeliest first until there are too many.
 pub struct Plays {
     nodes: Vec<Node>,
@@ -61,8 +64,10 @@ impl Plays {
         let mut routes = vec![(Position::start(), Vec::new())];
         let mut met: HashMap<Position, usize> = HashMap::new();
         let mut pending = BinaryHeap::from([(1f64.to_bits(), std::cmp::Reverse(0))]);
+        // In a graph a node is much likelier than the first path to it.
+        let least_likely = if merge { 1e-40 } else { 1e-7 };
         while let Some((likelihood, std::cmp::Reverse(at))) = pending.pop() {
-            if nodes.len() > max_nodes {
+            if nodes.len() > max_nodes || f64::from_bits(likelihood) < least_likely {
                 break;
             }
             let (position, script) = routes[at].clone();
@@ -74,6 +79,7 @@ impl Plays {
             };
             let then = |way: usize| [&script[..], &[way]].concat();
             let node = match play::play(program, &position, &script) {
+                _ if script.len() > MAX_FORKS => Node::Cut,
                 Stop::Chance(chances) => {
                     let ways = chances.into_iter().enumerate().filter(|(_, p)| *p != RBig::ZERO);
                     let ways = ways.map(|(way, p)| {
@@ -88,7 +94,7 @@ impl Plays {
                 }
                 Stop::Pause(next) => {
                     let known = met.get(&next).copied();
-                    let node = known.unwrap_or_else(|| follow(&next, Vec::new(), 0.99));
+                    let node = known.unwrap_or_else(|| follow(&next, Vec::new(), 0.9));
                     met.extend(merge.then_some((next, node)));
                     Node::Chance(vec![(RBig::ONE, node)])
                 }

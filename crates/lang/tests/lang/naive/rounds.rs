@@ -25,11 +25,14 @@ impl Plays {
         let mut mass = vec![0.0; self.nodes.len()];
         mass[0] = 1.0;
         for _ in 0..ROUNDS {
+            let mut moved = 0.0;
             for (at, ways) in chances.iter().enumerate().filter(|(_, ways)| !ways.is_empty()) {
                 let here = std::mem::take(&mut mass[at]);
-                if here > 1e-100 {
-                    ways.iter().for_each(|(p, to)| mass[*to] += here * p);
-                }
+                ways.iter().for_each(|(p, to)| mass[*to] += here * p);
+                moved += here;
+            }
+            if moved < 1e-18 {
+                break;
             }
         }
         let outputs = vec![BTreeMap::new(); self.outputs];
