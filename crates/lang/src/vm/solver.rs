@@ -296,6 +296,8 @@ impl<'a, W: Weight> Solver<'a, W> {
     }
 
     fn serve(&mut self, request: &Request) -> Result<Rc<Table<W>>, Trouble> {
+        // Setting a solve up costs more than a small one's steps, and it may fail before any.
+        self.meter.spend(3_000)?;
         if request.depth == Some(0) {
             let leaks = vec![(End::REST, Via::of(oddsmith_core::Odds::ONE))];
             return Ok(Rc::new(Table { leaks, ..Table::new(Vec::new(), Vec::new()) }));
