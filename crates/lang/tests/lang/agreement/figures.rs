@@ -53,7 +53,11 @@ pub fn agree(a: &Figure, b: &Figure) -> bool {
 }
 
 pub fn is_zero(figure: &Figure) -> bool {
-    value(figure) == 0.0 && bounds(figure).1 == 0.0
+    match figure {
+        Figure::Exact(exact) => *exact == RBig::ZERO,
+        Figure::Bounded { high, .. } => high.mantissa == 0.0,
+        Figure::Partial(_) | Figure::Residue(_) => false,
+    }
 }
 
 pub fn shown(figure: &Figure) -> String {

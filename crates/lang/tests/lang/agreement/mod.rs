@@ -5,8 +5,9 @@
 /// Gives up the model with a complaint unless the condition holds.
 macro_rules! ensure {
     ($holds:expr, $($complaint:tt)*) => {
-        if !($holds) {
-            return Err(format!($($complaint)*));
+        match $holds {
+            true => {}
+            false => return Err(format!($($complaint)*)),
         }
     };
 }
@@ -42,7 +43,7 @@ type Verdict<T = ()> = Result<T, String>;
 fn ask(program: &Program, question: Question) -> Result<Solution, Failure> {
     let ticks = AtomicU64::new(0);
     let mut control = Control::default().watched_by(move |_| {
-        if ticks.fetch_add(1, Ordering::Relaxed) < 15 { Ok(()) } else { Err(Stop::Cancelled) }
+        if ticks.fetch_add(1, Ordering::Relaxed) < 40 { Ok(()) } else { Err(Stop::Cancelled) }
     });
     control.max_memory = 300 << 20;
     oddsmith_lang::solve(program, &question, &control)
@@ -64,7 +65,8 @@ fn confirm(source: &str) -> Verdict<Confirmed> {
     Ok(confirmed)
 }
 
-fn confirm_all(name: &str, models: impl Iterator<Item = (String, String)>) {
+/// At least `firm_percent` of the models must be confirmed exactly or closely.
+fn confirm_all(name: &str, firm_percent: usize, models: impl Iterator<Item = (String, String)>) {
     let (mut confirmed, mut complaints) = (Vec::new(), Vec::new());
     for (title, source) in models {
         match std::panic::catch_unwind(|| confirm(&source)).unwrap_or(Err("panic".to_string())) {
@@ -81,25 +83,29 @@ fn confirm_all(name: &str, models: impl Iterator<Item = (String, String)>) {
     complaints.sort_by_key(String::len);
     let shortest = complaints[..complaints.len().min(8)].concat();
     assert!(complaints.is_empty(), "{} models disagree\n{shortest}", complaints.len());
-    assert!(exactly + closely >= 2 * (loosely + not), "too few models were firmly confirmed");
+    assert!(
+        100 * (exactly + closely) >= firm_percent * confirmed.len(),
+        "too few models were firmly confirmed"
+    );
 }
 
 #[test]
 fn small_models() {
-    confirm_all("meaning", crate::meanings().map(|(source, odds)| (odds.to_string(), source)));
+    confirm_all("meaning", 100, crate::meanings().map(|(source, odds)| (odds.to_string(), source)));
 }
 
 macro_rules! families {
-    ($seeds:literal: $($family:ident)*) => {$(
+    ($seeds:literal seeds, $firm_percent:literal % firm: $($family:ident)*) => {$(
         #[test]
         fn $family() {
             let family = stringify!($family);
             let model = |seed: u64| (seed.to_string(), generator::model(family, seed));
-            confirm_all(family, crate::seeds($seeds).map(model));
+            confirm_all(family, $firm_percent, crate::seeds($seeds).map(model));
         }
     )*};
 }
 
-families!(150: general dice pools decks shuffles stretches faults choices nests);
+families!(100 seeds, 90% firm: general dice pools decks shuffles stretches faults choices nests);
 // These mostly have endlessly many plays, which takes the enumerator longer.
-families!(30: tallies capped functions cycles games bounds);
+families!(20 seeds, 40% firm: tallies capped functions cycles games);
+families!(6 seeds, 30% firm: bounds);

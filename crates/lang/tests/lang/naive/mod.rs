@@ -65,7 +65,7 @@ impl Plays {
         let mut met: HashMap<Position, usize> = HashMap::new();
         let mut pending = BinaryHeap::from([(1f64.to_bits(), std::cmp::Reverse(0))]);
         // In a graph a node is much likelier than the first path to it.
-        let least_likely = if merge { 1e-40 } else { 1e-7 };
+        let least_likely = if merge { 1e-200 } else { 1e-7 };
         while let Some((likelihood, std::cmp::Reverse(at))) = pending.pop() {
             if nodes.len() > max_nodes || f64::from_bits(likelihood) < least_likely {
                 break;
