@@ -80,7 +80,7 @@ impl Shape {
     }
 
     /// The real cells, in reading order.
-    pub fn cells(self) -> impl Iterator<Item = usize> {
+    pub fn cells(self) -> impl Iterator<Item = usize> + Clone {
         (0..self.height).flat_map(move |y| self.cell((0, y))..self.cell((self.width, y)))
     }
 

@@ -45,6 +45,13 @@ impl<W: Weight> Totals<W> {
     fn product(&self, other: &Totals<W>, range: RangeInclusive<usize>) -> Totals<W> {
         let least = (self.least + other.least).max(*range.start());
         let most = (self.most() + other.most()).min(*range.end());
+        if least < most
+            && let Some(mut weights) = W::long_product(&self.weights, other.weights.iter())
+        {
+            weights.truncate(most + 1 - self.least - other.least);
+            weights.drain(..least - self.least - other.least);
+            return Totals { least, weights };
+        }
         let mut weights = vec![W::ZERO; most + 1 - least];
         for (mines, left) in self.terms() {
             for total in least.max(mines + other.least)..most.min(mines + other.most()) + 1 {
@@ -53,6 +60,26 @@ impl<W: Weight> Totals<W> {
             }
         }
         Totals { least, weights }
+    }
+
+    /// For each total of `own`, the sum of these weights over the layouts of `sibling` that join it.
+    fn beside(&self, sibling: &Totals<W>, own: &Totals<W>) -> Vec<W> {
+        let totals = own.least..=own.most();
+        if own.weights.len() > 1
+            && let Some(sums) = W::long_product(&self.weights, sibling.weights.iter().rev())
+        {
+            let at = |mines: usize| sums.get((mines + sibling.most()).checked_sub(self.least)?);
+            return totals.map(|mines| at(mines).cloned().unwrap_or(W::ZERO)).collect();
+        }
+        let outside = |mines: usize| {
+            let mut sum = W::ZERO;
+            let (least, most) = (mines + sibling.least, mines + sibling.most());
+            for total in self.least.max(least)..self.most().min(most) + 1 {
+                sum.add_product(&self.weights[total - self.least], &sibling.weights[total - least]);
+            }
+            sum
+        };
+        totals.map(outside).collect()
     }
 
     /// The logarithm of each weight, when every mine brings a factor of `2^tilt`.
@@ -160,19 +187,7 @@ impl<W: Weight> Join<W> {
             }
             let [left, right] = self.children(node);
             for (child, sibling) in [(left, &self.nodes[right]), (right, &self.nodes[left])] {
-                let outside = |mines: usize| {
-                    let mut sum = W::ZERO;
-                    let (least, most) = (mines + sibling.least, mines + sibling.most());
-                    for total in above.least.max(least)..above.most().min(most) + 1 {
-                        sum.add_product(
-                            &above.weights[total - above.least],
-                            &sibling.weights[total - least],
-                        );
-                    }
-                    sum
-                };
-                outsides[child] =
-                    (self.nodes[child].least..=self.nodes[child].most()).map(outside).collect();
+                outsides[child] = above.beside(sibling, &self.nodes[child]);
             }
         }
         Ok(outsides)

@@ -1,9 +1,9 @@
 //! The numbers that layouts are counted in. In each, 0 is exact: nothing else ever rounds to it.
 
 use dashu_base::BitTest;
-use dashu_int::UBig;
+use dashu_int::{UBig, Word};
 
-pub trait Weight: Clone + Send + Sync {
+pub trait Weight: Clone + Send + Sync + 'static {
     const ZERO: Self;
     const ONE: Self;
     /// The least value that is not 0.
@@ -15,6 +15,14 @@ pub trait Weight: Clone + Send + Sync {
     /// `self × above / below`, which must be a whole number.
     fn scaled(&self, above: usize, below: usize) -> Self;
     fn to_wide(&self) -> Wide;
+
+    /// The product of two polynomials, where there is a quicker way than term by term.
+    fn long_product<'a>(
+        _: &[Self],
+        _: impl ExactSizeIterator<Item = &'a Self> + Clone,
+    ) -> Option<Vec<Self>> {
+        None
+    }
 
     /// The value itself, if it is exact.
     fn exact(&self) -> Option<UBig> {
@@ -75,6 +83,32 @@ impl Weight for UBig {
     fn to_wide(&self) -> Wide {
         let steps = self.bit_len().saturating_sub(STEP_BITS) / STEP_BITS;
         Wide::new((self >> (steps * STEP_BITS)).to_f64().value(), steps as i32)
+    }
+
+    /// Packs each into one huge number, with room between the terms, and multiplies those.
+    fn long_product<'a>(
+        left: &[UBig],
+        right: impl ExactSizeIterator<Item = &'a UBig> + Clone,
+    ) -> Option<Vec<UBig>> {
+        const SHORTEST: usize = 120;
+        if left.len().min(right.len()) < SHORTEST {
+            return None;
+        }
+        let bits =
+            left.iter().map(UBig::bit_len).max()? + right.clone().map(UBig::bit_len).max()?;
+        let room = (bits + left.len().bit_len()).div_ceil(Word::BITS as usize);
+        let pack = |terms: Vec<&UBig>| {
+            let mut words = vec![0; room * terms.len()];
+            for (place, term) in words.chunks_mut(room).zip(terms) {
+                place[..term.as_words().len()].copy_from_slice(term.as_words());
+            }
+            UBig::from_words(&words)
+        };
+        let terms = left.len() + right.len() - 1;
+        let product = pack(left.iter().collect()) * pack(right.collect());
+        let mut sums: Vec<UBig> = product.as_words().chunks(room).map(UBig::from_words).collect();
+        sums.resize(terms, UBig::ZERO);
+        Some(sums)
     }
 
     fn exact(&self) -> Option<UBig> {

@@ -143,7 +143,8 @@ impl Judge {
         self.outlook.click(board, &self.chain, cell);
         if board.shape.density() > DENSE {
             let (least, safe_cells) = self.outlook.least_risk_and_safe_cells();
-            return least.complement().max(0.01) * (safe_cells.min(4.0) * 0.15 + 1.0);
+            // Fitted on 9x9 with 30 to 73 mines: the next click's safety counts half, and each safe cell a tenth.
+            return least.complement().max(0.01).map(f32::sqrt) * (safe_cells.min(4.0) * 0.1 + 1.0);
         }
         self.features.describe(board, &self.chain, &self.outlook, Some(cell));
         self.network.estimate(&self.features)

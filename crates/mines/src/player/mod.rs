@@ -94,7 +94,7 @@ impl Player {
 /// A player at work, with the memory it reuses from move to move. Its moves do not depend on that memory.
 #[derive(Clone, Debug)]
 pub struct Mind {
-    pub effort: Option<Effort>,
+    effort: Option<Effort>,
     /// Whose openings in the book it shares.
     player: Option<Player>,
     pub judges: Vec<Judge>,
@@ -163,6 +163,10 @@ impl Mind {
             return solved.cell;
         }
         let (x, y) = (shape.width / 2, shape.height / 2);
+        if shape.area() - shape.mines <= NEARLY_FULL {
+            // Only a cell with many neighbours can show enough numbers to reach the factorial bound.
+            return shape.cell((x, y));
+        }
         self.judges[0].prepare(&board);
         let clicks =
             [(x, y), (x, 0), (0, y), (0, 0)].map(|at| self.judges[0].value(&board, shape.cell(at)));

@@ -115,12 +115,14 @@ fn classify(line: &str) -> Result<Line, Fault> {
     Ok(Line::Row(row))
 }
 
-/// Drops empty fields that only indent or end the rows: all of them if none lies between two cells,
-/// or else those past the stated width.
+/// Drops empty fields that only indent or end the rows: all of them if none lies between two cells and
+/// covered cells have a symbol of their own, or else those past the stated width.
 fn drop_padding(rows: &mut [(usize, Vec<u8>)], width: Option<usize>) {
     let bare: Vec<Vec<u8>> = rows.iter().map(|(_, row)| row.trim_ascii().to_vec()).collect();
     let wanted = width.unwrap_or(bare[0].len());
-    let padded = bare.iter().all(|row| !row.contains(&EMPTY) && row.len() == wanted);
+    let marks_covered = bare.iter().flatten().any(|symbol| b"H#?._-".contains(symbol));
+    let padded = (marks_covered || width.is_some())
+        && bare.iter().all(|row| !row.contains(&EMPTY) && row.len() == wanted);
     for ((_, row), bare) in rows.iter_mut().zip(bare) {
         if padded {
             *row = bare;

@@ -12,6 +12,9 @@ use super::grid::{self, cell_list, percent};
 use super::{Analysis, FORMAT, json_line, picture};
 use crate::text::{csv, grouped};
 
+/// With more digits in the number of layouts, the fractions would take tens of megabytes, and only CSV has them.
+const MOST_DIGITS: usize = 1000;
+
 impl Analysis {
     /// One line of JSON, as `oddsmith mines analyze --format json` prints it.
     ///
@@ -25,7 +28,8 @@ impl Analysis {
         let number = |value: f64| serde_json::Value::from(value).to_string();
         let method = if self.samples().is_some() { "sampled" } else { "exact" };
         let mut json = format!(r#"{{"format":{FORMAT},"method":"{method}""#);
-        if let Some(layouts) = &self.found.layouts {
+        let layouts = self.found.layouts.as_ref().map(UBig::to_string);
+        if let Some(layouts) = &layouts {
             json += &format!(r#","layouts":"{layouts}""#);
         }
         self.add_grid(&mut json, "mine_probability", |chance| number(chance.value));
@@ -33,7 +37,9 @@ impl Analysis {
             json += &format!(r#","samples":{samples}"#);
             self.add_grid(&mut json, "mine_error", |chance| number(chance.error));
         }
-        if let Some(fraction) = self.fractions() {
+        if layouts.is_some_and(|layouts| layouts.len() <= MOST_DIGITS)
+            && let Some(fraction) = self.fractions()
+        {
             self.add_grid(&mut json, "mine_fraction", |chance| format!("\"{}\"", fraction(chance)));
         }
         let [safe, mines] = [self.safe(), self.mines()].map(|cells| json_line(&cells));
