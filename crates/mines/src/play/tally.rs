@@ -1,5 +1,7 @@
 //! Sums of games' results. They are exact, so slices of a run add up to the whole in any order.
 
+mod saved;
+
 use dashu_base::{BitTest, FloatEncoding};
 use dashu_int::{IBig, UBig};
 

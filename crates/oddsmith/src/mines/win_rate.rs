@@ -1,5 +1,7 @@
 //! The results of runs.
 
+mod saved;
+
 use std::fmt;
 use std::ops::Range;
 

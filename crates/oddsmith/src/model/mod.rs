@@ -2,6 +2,7 @@
 
 mod answer;
 mod best_play;
+mod only;
 mod options;
 mod output;
 mod saved;

@@ -1,0 +1,164 @@
+"""Models, and the two short ways to solve one."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from typing import Any
+
+from oddsmith import _engine
+from oddsmith._answer import Answer, Sweep
+from oddsmith._arguments import listed, read_text, setting, whole
+from oddsmith._errors import ModelWarning, UsageError
+from oddsmith._slices import MOST_SLICES, SLICES
+from oddsmith._solve import TOLERANCE, Axes, Question, Recipe, solve_here, solve_on
+
+LONGEST_NAME = 48
+
+
+def eval(text: str, /, **keywords: Any) -> Answer:
+    """Solves a model given as text.
+
+    A keyword that names one of the model's params sets it. Any other is an option of `Model.solve`.
+    """
+    return Model(text)._solve_with(keywords)
+
+
+def run(path: str | os.PathLike[str], /, **keywords: Any) -> Answer:
+    """Solves the model in a file. The keywords are those of `eval`."""
+    return Model.read(path)._solve_with(keywords)
+
+
+class Model:
+    """A checked model, with values for its params. `name` stands for it in messages and tables."""
+
+    __module__ = "oddsmith"
+
+    def __init__(self, text: str, /, *, name: str | None = None) -> None:
+        if not isinstance(text, str):
+            raise TypeError(
+                f"a model's text is a str, not a {type(text).__name__}; "
+                "for a file, use `oddsmith.run` or `Model.read`"
+            )
+        if text.endswith(".odds") and os.path.isfile(text):
+            raise UsageError(f"this takes a model's text; for a file, use `oddsmith.run({text!r})`")
+        if name is None:
+            name = " ".join(text.split())
+            name = name if len(name) <= LONGEST_NAME else "model"
+        self._recipe = Recipe(name, text, {})
+        self._native = self._recipe.build()
+        _warn(self._native.warnings())
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], /) -> Model:
+        """The model in a file."""
+        return cls(read_text(path), name=os.fspath(path))
+
+    def set(self, /, **params: Any) -> Model:
+        """The same model with these params set. A float is the decimal it prints as."""
+        settings = {name: setting(name, value) for name, value in params.items()}
+        model = object.__new__(Model)
+        model.__setstate__((*self._recipe[:2], self._recipe.settings | settings))
+        return model
+
+    def solve(
+        self,
+        *,
+        exact: bool | None = None,
+        mod: int | None = None,
+        simulate: int | None = None,
+        seed: int = 0,
+        output: str | None = None,
+        summary: bool = False,
+        strategy: bool = False,
+        tolerance: float = TOLERANCE,
+        executor: Executor | None = None,
+        slices: int = SLICES,
+    ) -> Answer:
+        """Works out the distribution of the outputs.
+
+        exact: True for fractions, False for floats with bounds. None is fractions within a fixed
+            amount of work, and else floats.
+        mod: exact figures as residues modulo this prime.
+        simulate, seed: plays so many games at random; bounds are 95% intervals.
+        output: answers this output only.
+        summary: only the mean, the variance and the chance of endless play.
+        strategy: keeps every choice that can arise, as `Answer.strategy`.
+        tolerance: endlessly many outcomes are listed until less than this chance is left.
+        executor, slices: runs the work there, in about so many slices, with the same result.
+        """
+        options = exact, mod, simulate, seed, output, summary, strategy, tolerance, executor, slices
+        return Answer._of(self._answers([], *options)[0])
+
+    def sweep(self, params: Mapping[str, Iterable[Any]], /, **options: Any) -> Sweep:
+        """Solves the model for every combination of these values, with the options of `solve`."""
+        axes = [
+            (name, [setting(name, value) for value in listed(name, values)])
+            for name, values in params.items()
+        ]
+        if not axes or not all(values for _, values in axes):
+            raise UsageError("a sweep needs at least one param, and at least one value for each")
+        if unknown := options.keys() - _DEFAULTS.keys():
+            raise UsageError(f"`{min(unknown)}` is not an option; fix a param with `Model.set`")
+        answers = self._answers(axes, **(_DEFAULTS | options))
+        return Sweep._of([Answer._of(answer) for answer in answers], list(params))
+
+    def __repr__(self) -> str:
+        settings = "".join(f", {name}={value}" for name, value in self._recipe.settings.items())
+        return f"<oddsmith.Model {self._recipe.name!r}{settings}>"
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return tuple(self._recipe)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._recipe = Recipe(*state)
+        self._native = self._recipe.build()
+
+    def _solve_with(self, keywords: dict[str, Any]) -> Answer:
+        # A param comes before an option of its name, so that a new option breaks no caller.
+        options = _DEFAULTS.keys() - self._native.params() if keywords else ()
+        params = {name: value for name, value in keywords.items() if name not in options}
+        model = self.set(**params) if params else self
+        return model.solve(**{name: keywords[name] for name in keywords if name in options})
+
+    def _answers(
+        self,
+        axes: Axes,
+        exact: bool | None,
+        mod: int | None,
+        simulate: int | None,
+        seed: int,
+        output: str | None,
+        summary: bool,
+        strategy: bool,
+        tolerance: float,
+        executor: Executor | None,
+        slices: int,
+    ) -> list[_engine.Answer]:
+        if strategy and not self._native.has_choices():
+            raise UsageError("`strategy` needs a model with a `choose` or `oppose`")
+        question = Question.in_mode(exact, mod, simulate, seed)._replace(
+            output=output, summary=summary, strategy=strategy, tolerance=tolerance
+        )
+        if executor is None:
+            answers = solve_here(self._native, axes, question)
+        else:
+            slices = whole("slices", slices, 1, MOST_SLICES)
+            answers = solve_on(executor, slices, self._recipe, axes, question)
+        _warn(dict.fromkeys(text for answer in answers for text in answer.warnings()))
+        return answers
+
+
+_DEFAULTS: dict[str, Any] = dict(Model.solve.__kwdefaults__ or {})
+
+
+def _warn(texts: Iterable[str]) -> None:
+    """Warns at the first line outside this package."""
+    for text in texts:
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__package__") == __package__:
+            frame, level = frame.f_back, level + 1
+        warnings.warn(text.removeprefix("warning: "), ModelWarning, stacklevel=level)
