@@ -168,6 +168,7 @@ impl Answer {
         for slice in slices {
             whole.absorb(slice)?;
         }
+        whole.recount_cut_plays();
         for output in &mut whole.outputs {
             if let Some(counts) = output.counts.take() {
                 let counted = solution::output_of_counts(output.name(), counts, whole.summary);
@@ -201,10 +202,21 @@ impl Answer {
                 *counts.outcomes.entry(value).or_default() += count;
             }
         }
-        if self.warnings.is_empty() {
+        if self.warnings.len() < next.warnings.len() {
             self.warnings = next.warnings;
         }
         Ok(())
+    }
+
+    /// A slice's warning counts only its own plays.
+    fn recount_cut_plays(&mut self) {
+        const WORDS: &str = " of the plays were cut";
+        let cut = self.first().counts.as_ref().map_or(0, |counts| counts.cut);
+        for warning in &mut self.warnings {
+            if let Some(end) = warning.message.find(WORDS) {
+                warning.message.replace_range(..end, &cut.to_string());
+            }
+        }
     }
 
     pub(super) fn new(solution: Solution, question: &Question, source: &Source) -> Answer {

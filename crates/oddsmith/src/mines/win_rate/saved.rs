@@ -61,8 +61,9 @@ fn restore(json: &Value) -> Option<WinRate> {
     let stretch = |ends: &Value| Some(ends[0].as_u64()?..ends[1].as_u64()?);
     let numbers: Vec<_> = json["numbers"].as_array()?.iter().map(stretch).collect::<Option<_>>()?;
     let tally = Tally::parse(json["tally"].as_str()?)?;
-    let sound = numbers.iter().flat_map(|games| [games.start, games.end]).is_sorted_by(|a, b| a < b)
-        && numbers.iter().map(|games| games.end - games.start).sum::<u64>() == tally.games
-        && tally.games > 0;
+    let sound =
+        numbers.iter().flat_map(|games| [games.start, games.end]).is_sorted_by(|a, b| a < b)
+            && numbers.iter().map(|games| games.end - games.start).sum::<u64>() == tally.games
+            && tally.games > 0;
     sound.then_some(WinRate { rules, numbers, tally })
 }
