@@ -4,6 +4,7 @@ mod files;
 mod limits;
 #[cfg(unix)]
 mod manual;
+mod mines;
 mod models;
 mod reports;
 

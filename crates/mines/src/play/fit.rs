@@ -2,6 +2,8 @@
 //!
 //! The log-odds of losing are fitted by a few functions of the density, picked from a small stock.
 
+use super::Estimate;
+
 /// A function of the density `d`, and how it is written.
 type Term = (&'static str, fn(f64) -> f64);
 
@@ -18,8 +20,10 @@ const TERMS: [Term; 10] = [
     ("*ln(1-d)", |d| libm::log(1.0 - d)),
 ];
 const MOST_TERMS: usize = 6;
-/// A longer formula must cut the worst error to this share of a shorter one's.
-const WORTHWHILE: f64 = 0.75;
+/// A longer formula must cut the misfit to this share of a shorter one's.
+const WORTHWHILE: f64 = 0.8;
+/// No rate is trusted to better than this share of itself, or a few sharp ones would decide the fit.
+const LEAST_DOUBT: f64 = 0.05;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fit {
@@ -27,21 +31,24 @@ pub struct Fit {
     pub formula: String,
     /// The largest error at any point, as a share of the rate there.
     pub worst_error: f64,
+    /// The root mean square of the errors, each in units of its rate's doubt.
+    misfit: f64,
     coefficients: Vec<(usize, f64)>,
 }
 
 impl Fit {
     /// Fits pairs of a density and a rate, both above 0 and the density below 1. It takes three or more.
-    pub fn new(points: &[(f64, f64)]) -> Option<Fit> {
+    pub fn new(points: &[(f64, Estimate)]) -> Option<Fit> {
+        let doubt = |rate: Estimate| libm::hypot(rate.high / rate.value - 1.0, LEAST_DOUBT);
+        let points: Vec<_> = points.iter().map(|&(d, rate)| (d, rate.value, doubt(rate))).collect();
         let mut best: Option<Fit> = None;
         for size in 2..=MOST_TERMS.min(points.len().saturating_sub(1)) {
             let choices =
                 (0..1u32 << TERMS.len()).filter(|choice| choice.count_ones() as usize == size);
-            let fits = choices.filter_map(|choice| Fit::with_terms(choice, points));
-            let bar =
-                best.as_ref().map_or(f64::INFINITY, |best| best.worst_error * WORTHWHILE - 0.001);
-            let fitter = fits.filter(|fit| fit.worst_error < bar);
-            best = fitter.min_by(|a, b| a.worst_error.total_cmp(&b.worst_error)).or(best);
+            let fits = choices.filter_map(|choice| Fit::with_terms(choice, &points));
+            let bar = best.as_ref().map_or(f64::INFINITY, |best| best.misfit * WORTHWHILE - 0.01);
+            let fitter = fits.filter(|fit| fit.misfit < bar);
+            best = fitter.min_by(|a, b| a.misfit.total_cmp(&b.misfit)).or(best);
         }
         best
     }
@@ -52,11 +59,14 @@ impl Fit {
         1.0 / (1.0 + libm::exp(sum))
     }
 
-    fn with_terms(choice: u32, points: &[(f64, f64)]) -> Option<Fit> {
+    fn with_terms(choice: u32, points: &[(f64, f64, f64)]) -> Option<Fit> {
         let terms: Vec<usize> = (0..TERMS.len()).filter(|term| choice >> term & 1 == 1).collect();
         // An error in the log-odds changes the rate by that share of the chance of losing.
         let column = |value: &dyn Fn(f64, f64) -> f64| -> Vec<f64> {
-            points.iter().map(|&(d, rate)| value(d, rate) * (1.0 - rate).max(0.01).sqrt()).collect()
+            points
+                .iter()
+                .map(|&(d, rate, doubt)| value(d, rate) * (1.0 - rate).max(0.01) / doubt)
+                .collect()
         };
         let columns = terms.iter().map(|&term| column(&|d, _| TERMS[term].1(d))).collect();
         let target = column(&|_, rate| libm::log((1.0 - rate).max(1e-4) / rate));
@@ -65,9 +75,11 @@ impl Fit {
             .into_iter()
             .zip(least_squares(columns, target)?.into_iter().map(rounded))
             .collect();
-        let mut fit = Fit { formula: String::new(), worst_error: 0.0, coefficients };
+        let mut fit = Fit { formula: String::new(), worst_error: 0.0, misfit: 0.0, coefficients };
+        let errors = points.iter().map(|&(d, rate, doubt)| libm::log(fit.rate(d) / rate) / doubt);
+        fit.misfit = (errors.map(|error| error * error).sum::<f64>() / points.len() as f64).sqrt();
         fit.worst_error =
-            points.iter().map(|&(d, rate)| (fit.rate(d) / rate - 1.0).abs()).fold(0.0, f64::max);
+            points.iter().map(|&(d, rate, _)| (fit.rate(d) / rate - 1.0).abs()).fold(0.0, f64::max);
         let written =
             fit.coefficients.iter().map(|&(term, factor)| format!("{factor}{}", TERMS[term].0));
         fit.formula =

@@ -61,10 +61,20 @@ pub struct Effort {
     pub opening: Vec<Breadth>,
 }
 
+impl Effort {
+    fn endgame(&self, shape: Shape) -> Reach {
+        let outright = shape.area() <= TINY || shape.area() - shape.mines <= NEARLY_FULL;
+        let factor = if outright { 100 } else { 1 };
+        Reach { layouts: factor * self.exact.layouts, work: factor as i64 * self.exact.work }
+    }
+}
+
 /// A position with at most this many opened cells is an opening.
 pub const OPENING: usize = 3;
 /// A board with at most this many safe cells is solved outright: the factorial bound ends the search early.
 const NEARLY_FULL: usize = 4;
+/// So is a board with at most this many cells.
+const TINY: usize = 16;
 /// Past this many steps in the chain, one level of search is all that is affordable.
 const LONG_CHAIN: usize = 4_000;
 
@@ -151,11 +161,11 @@ impl Mind {
                 shape.cell((inset.min((shape.width - 1) / 2), inset.min((shape.height - 1) / 2)));
             return if rule.spared(shape, cell).is_ok() { cell } else { corner };
         }
-        let tiny = shape.area() <= 25;
+        let tiny = shape.area() <= TINY;
         let Some(effort) = self.effort.as_ref().filter(|_| tiny || shape.density() > DENSE) else {
             return corner;
         };
-        let reach = effort.exact;
+        let reach = effort.endgame(shape);
         if self.deduce(&mut board).is_err() || board.unknown < shape.area() {
             return corner;
         }
@@ -192,12 +202,7 @@ impl Mind {
         let Some(effort) = &self.effort else {
             return (safest(board, |cell| chain.risk(cell).chance), Reason::Safest);
         };
-        let whole = match board.shape.area() - board.shape.mines {
-            ..=NEARLY_FULL => {
-                Reach { layouts: 100 * effort.exact.layouts, work: 100 * effort.exact.work }
-            }
-            _ => effort.exact,
-        };
+        let whole = effort.endgame(board.shape);
         if let Some(Solved { cell, wins, layouts }) = self.exact.endgame(board, chain, whole) {
             return (cell, Reason::Endgame { wins, layouts });
         }

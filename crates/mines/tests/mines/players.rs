@@ -194,8 +194,9 @@ fn strong_wins(position: &Position) -> u64 {
 }
 
 #[test]
-fn the_strong_player_is_optimal_on_nearly_full_boards() {
+fn the_strong_player_is_optimal_on_nearly_full_and_tiny_boards() {
     let wins = [77, 78, 79]
         .map(|mines| strong_wins(&Position::untouched(Shape { width: 9, height: 9, mines })));
     assert_eq!(wins, [24, 6, 2]);
+    assert_eq!(strong_wins(&Position::untouched(Shape { width: 4, height: 4, mines: 4 })), 961);
 }

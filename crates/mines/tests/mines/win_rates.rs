@@ -1,5 +1,5 @@
 use oddsmith_core::{Control, Stop};
-use oddsmith_mines::play::{Fit, Outcome, Setup, Tally, compare, play};
+use oddsmith_mines::play::{Estimate, Fit, Outcome, Setup, Tally, compare, play};
 use oddsmith_mines::player::Player;
 use oddsmith_mines::{Advice, FirstClick, Game, State};
 
@@ -130,7 +130,9 @@ fn wilsons_interval_is_the_textbook_one() {
 #[test]
 fn a_fit_recovers_a_formula() {
     let densities = (1..40).map(|mines| f64::from(mines) / 81.0);
-    let points: Vec<_> = densities.map(|d| (d, 1.0 / (1.0 + (40.0 * d * d - 3.0).exp()))).collect();
+    let exactly = |value| Estimate { value, low: value, high: value };
+    let points: Vec<_> =
+        densities.map(|d| (d, exactly(1.0 / (1.0 + (40.0 * d * d - 3.0).exp())))).collect();
     assert_eq!(Fit::new(&points).unwrap().formula, "1/(1+exp(-3 + 40*d^2))");
     assert_eq!(Fit::new(&points[..2]), None);
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use oddsmith_mines::player as engine;
 use serde_json::json;
 
-use super::grid::{self, cell_list, percent};
+use super::grid::{self, cell_list};
 use super::{Analysis, FORMAT, FirstClick, Position, fault, json_line, named, picture};
 use crate::text::{csv, grouped};
 use crate::{Control, Error};
@@ -311,13 +311,17 @@ impl fmt::Display for Advice {
             }
             (Some(_), _) => "no cell is safer".to_owned(),
         };
-        write!(f, "Guess {cells}, a mine {} of the time", percent(self.risk()))?;
-        let Some((least, safest)) = safer else { return write!(f, ": {why}.") };
+        write!(
+            f,
+            "Guess {cells}, a mine {} of the time",
+            self.analysis.risk_in_words(self.clicks[0])
+        )?;
+        let Some((_, safest)) = safer else { return write!(f, ": {why}.") };
         write!(
             f,
             ". {} is safer, at {}, but {cells} is chosen: {why}.",
             cell_list(&safest[..1]),
-            percent(least)
+            self.analysis.risk_in_words(safest[0])
         )?;
         match self.prospect {
             Some(prospect) if prospect.safest_is_dead => {

@@ -82,8 +82,8 @@ impl Curve {
                 && (1..row.board().0.area().saturating_sub(1)).contains(&row.board().mines())
         };
         let rows = self.rows.iter().filter(usable);
-        let points: Vec<(f64, f64)> =
-            rows.clone().map(|row| (row.board().0.density(), row.estimate().value)).collect();
+        let points: Vec<_> =
+            rows.clone().map(|row| (row.board().0.density(), row.estimate())).collect();
         let mines = rows.map(|row| row.board().mines());
         let (least, most, cells) =
             (mines.clone().min()?, mines.max()?, self.rows[0].board().0.area());
@@ -171,7 +171,8 @@ impl fmt::Display for Curve {
             ["mines", "win rate", "95% from", "to", "one in", "games"].map(String::from).to_vec();
         let row = |row: &WinRate| {
             let one_in = match 1.0 / row.estimate().value {
-                odds if odds.is_finite() => Figure::bounded(odds, odds, odds).decimal(3),
+                odds @ ..1000.0 => Figure::bounded(odds, odds, odds).decimal(3),
+                odds if odds.is_finite() => format!("{odds:.2e}"),
                 _ => "-".to_owned(),
             };
             [

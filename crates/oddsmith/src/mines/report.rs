@@ -102,18 +102,24 @@ impl Analysis {
                 text += &format!("{name}: {}\n", cell_list(&cells));
             }
         }
-        if let Some((risk, cells)) = self.safest() {
-            let error = self.mine_error(cells[0]).filter(|&error| error > 0.0);
-            let error = error.map_or(String::new(), |error| format!(" ± {}", percent(error)));
+        if let Some((_, cells)) = self.safest() {
+            let risk = self.risk_in_words(cells[0]);
             let exact = self.mine_fraction(cells[0]).map(|fraction| format!(" = {fraction}"));
             let exact = exact.filter(|exact| exact.len() < 60).unwrap_or_default();
-            text += &format!(
-                "Safest guess, at {}{error}{exact}: {}\n",
-                percent(risk),
-                cell_list(&cells)
-            );
+            text += &format!("Safest guess, at {risk}{exact}: {}\n", cell_list(&cells));
         }
         text
+    }
+
+    /// A cell's risk, with its error if it was sampled.
+    pub(super) fn risk_in_words(&self, cell: Point) -> String {
+        match self.chance(cell).map_or((0.0, 0.0), |chance| (chance.value, chance.error)) {
+            (risk, 0.0) => percent(risk),
+            (risk, error) if risk < error && error < 0.5 => {
+                format!("under {}", percent(risk + error))
+            }
+            (risk, error) => format!("{} ± {}", percent(risk), percent(error)),
+        }
     }
 
     pub(super) fn heading(&self) -> String {

@@ -160,6 +160,9 @@ impl WinRate {
         let decimals = (1.5 - (100.0 * (high - low)).log10()).clamp(1.0, 6.0) as usize;
         [value, low, high].map(|share| match 100.0 * share {
             percent if percent > 0.0 && percent < 0.001 => format!("{percent:.2e}%"),
+            percent if percent > 99.9 && percent < 100.0 => {
+                Figure::bounded(share, share, share).percent(decimals)
+            }
             percent => format!("{percent:.decimals$}%"),
         })
     }
