@@ -150,7 +150,7 @@ impl<W: Weight> Mass<W> {
                 sum.add_scaled(weight, odds);
             }
             (Mass::None, Mass::Point(tally, weight)) => {
-                *self = Mass::Point(tally + shift, weight.scaled(odds))
+                self.begin(Mass::Point(tally + shift, weight.scaled(odds)))
             }
             (Mass::Moments(sums), Mass::Moments(moments)) if shift == 0 => {
                 for (sum, moment) in sums.iter_mut().zip(&**moments) {
@@ -170,10 +170,17 @@ impl<W: Weight> Mass<W> {
                 sum.add_product(a, b);
             }
             (Mass::None, Mass::Point(s, a), Mass::Point(t, b)) => {
-                *self = Mass::Point(s + t + shift, a.mul(b))
+                self.begin(Mass::Point(s + t + shift, a.mul(b)))
             }
             _ => self.add_convolution(a, b, shift, detail),
         }
+    }
+
+    /// Replaces `Mass::None`. An assignment would call the old value's destructor, and park the
+    /// new one in memory meanwhile.
+    #[inline(always)]
+    fn begin(&mut self, first: Mass<W>) {
+        std::mem::forget(std::mem::replace(self, first));
     }
 
     fn add_convolution(&mut self, a: &Mass<W>, b: &Mass<W>, shift: i64, detail: Detail) {

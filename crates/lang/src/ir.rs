@@ -73,6 +73,8 @@ pub enum Op {
     PickWeighted,
     /// Gives an item and the bag without it.
     Draw,
+    /// The same for a bag that is held as a count of each of these items.
+    Urn(Vec<Word>),
     /// `(count, skipped, kept, source…)`: one number from a pool of dice. With `times`, that
     /// multiple of it goes to the tally instead of a register.
     Total {
@@ -189,6 +191,10 @@ impl Instr {
 
     pub fn reads(&self) -> impl Iterator<Item = Reg> {
         self.ins.iter().filter_map(|arg| arg.reg())
+    }
+
+    pub fn mentions(&self, reg: Reg) -> bool {
+        self.outs.contains(&reg) || self.ins.contains(&Arg::Reg(reg))
     }
 
     pub fn known(&self, index: usize) -> Range {

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
+use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 
 use super::{Graph, To};
@@ -17,7 +17,8 @@ const MAX_EDGES: usize = 1 << 30;
 pub struct Explorer<S, W> {
     pub graph: Graph<W>,
     pub states: Vec<S>,
-    nodes: HashTable<u32>,
+    /// Each with its state's hash, which saves looking at states that are far apart in memory.
+    nodes: HashTable<(u32, u32)>,
     vias: HashMap<ViaKey, u32>,
     last_via: Option<(ViaKey, u32)>,
     /// Nodes before this one have been stepped or passed over.
@@ -44,25 +45,22 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
     /// The node of a state, added as an open one if it is new.
     #[inline]
     pub fn node(&mut self, state: S) -> u32 {
-        if let Some(node) = self.find(&state) {
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = FixedState::default().hash_one(&state) as u32;
+        let same =
+            |&(node, other): &(u32, u32)| other == hash && self.states[node as usize] == state;
+        if let Some(&(node, _)) = self.nodes.find(spread(hash), same) {
             return node;
         }
         let node = self.graph.add_node();
         self.states.push(state);
-        let hash = |node: &u32| FixedState::default().hash_one(&self.states[*node as usize]);
-        self.nodes.insert_unique(hash(&node), node, hash);
+        self.nodes.insert_unique(spread(hash), (node, hash), |entry| spread(entry.1));
         node
     }
 
     /// The graph and its states, without the tables that exploring needs.
     pub fn into_parts(self) -> (Graph<W>, Vec<S>) {
         (self.graph, self.states)
-    }
-
-    #[inline]
-    pub fn find(&self, state: &S) -> Option<u32> {
-        let hash = FixedState::default().hash_one(state);
-        self.nodes.find(hash, |&node| self.states[node as usize] == *state).copied()
     }
 
     /// Steps the states that are `wanted` until none is left, which gives true, or until the

@@ -117,11 +117,9 @@ impl Denominator {
     pub fn within(&self, mut number: UBig) -> Denominator {
         let mut factors = Vec::new();
         for (factor, most) in self.factors() {
-            let (divisor, mut exponent) = (factor.value(), 0);
-            while exponent < *most && (&number % &divisor).is_zero() {
-                number /= &divisor;
-                exponent += 1;
-            }
+            let divisor = factor.value();
+            let times = if (&number % &divisor).is_zero() { number.remove(&divisor) } else { None };
+            let exponent = (times.unwrap_or(0) as u64).min(*most);
             factors.extend((exponent > 0).then(|| (factor.clone(), exponent)));
         }
         Denominator::shared(factors)

@@ -15,6 +15,8 @@ pub struct Frontier<S, W> {
     slots: Vec<Slot<S, W>>,
     free: Vec<u32>,
     levels: Levels,
+    /// Slots to be removed that are out of the table already, since it was emptied at one go.
+    unlisted: usize,
     /// The size at which [`Frontier::has_doubled`] next says so.
     watermark: usize,
 }
@@ -33,6 +35,7 @@ impl<S, W> Default for Frontier<S, W> {
             slots: Vec::new(),
             free: Vec::new(),
             levels: Levels::default(),
+            unlisted: 0,
             watermark: 1024,
         }
     }
@@ -48,10 +51,15 @@ impl<S: Clone + Eq + Hash, W: Weight> Frontier<S, W> {
         self.levels.lowest().map(|(level, _)| level)
     }
 
-    /// The slots of the lowest level. They go on taking mass until they are removed.
+    /// The slots of the lowest level. They may go on taking mass until they are removed.
     #[inline]
     pub fn take_lowest(&mut self) -> Vec<u32> {
-        self.levels.take_lowest()
+        let slots = self.levels.take_lowest();
+        if slots.len() == self.table.len() && 4 * slots.len() > self.table.capacity() {
+            self.table.clear();
+            self.unlisted = slots.len();
+        }
+        slots
     }
 
     #[inline]
@@ -62,7 +70,9 @@ impl<S: Clone + Eq + Hash, W: Weight> Frontier<S, W> {
     #[inline]
     pub fn remove(&mut self, index: u32) -> (S, Mass<W>) {
         let slot = &mut self.slots[index as usize];
-        if let Ok(entry) = self.table.find_entry(slot.hash, |&other| other == index) {
+        if self.unlisted > 0 {
+            self.unlisted -= 1;
+        } else if let Ok(entry) = self.table.find_entry(slot.hash, |&other| other == index) {
             entry.remove();
         }
         self.free.push(index);
@@ -124,8 +134,11 @@ impl<S: Clone + Eq + Hash, W: Weight> Frontier<S, W> {
         }
     }
 
-    pub fn states(&self) -> impl Iterator<Item = &S> {
-        self.slots.iter().filter_map(|slot| slot.state.as_ref())
+    /// The states of the lowest phase, which is this one.
+    pub fn in_phase(&self, phase: u32) -> impl Iterator<Item = (&S, &Mass<W>)> {
+        let queues = self.levels.iter().take_while(move |(level, _)| level.phase() == phase);
+        let slots = queues.flat_map(|(_, queue)| queue).map(|&index| &self.slots[index as usize]);
+        slots.filter_map(|slot| Some((slot.state.as_ref()?, &slot.mass)))
     }
 
     pub fn masses(&mut self) -> impl Iterator<Item = &mut Mass<W>> {

@@ -38,6 +38,10 @@ impl Level {
         )
     }
 
+    pub fn phase(self) -> u32 {
+        (self.0 >> 96) as u32
+    }
+
     /// The level without its step.
     #[inline]
     pub fn progress(self) -> i128 {

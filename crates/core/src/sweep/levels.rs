@@ -30,6 +30,10 @@ impl Levels {
         lowest.map(|(_, queue)| queue).unwrap_or_default()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&Level, &Vec<u32>)> {
+        self.near.iter().map(|(level, queue)| (level, queue)).chain(&self.far)
+    }
+
     /// Takes back an emptied queue.
     #[inline]
     pub fn recycle(&mut self, queue: Vec<u32>) {

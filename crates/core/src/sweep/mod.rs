@@ -57,7 +57,7 @@ pub fn solve<W: Weight, G: Game<W>>(
         work: 0,
         next_review: 0,
         tidy_words: 0,
-        scouted_finite: false,
+        scouted_finite: None,
     };
     sweep.arrive(start, Mass::certain());
     sweep.run()?;
@@ -80,7 +80,8 @@ struct Sweep<'a, W: Weight, G: Game<W>> {
     next_review: u64,
     /// How long a weight was after the last tidying.
     tidy_words: usize,
-    scouted_finite: bool,
+    /// The phase that was last found to be finite.
+    scouted_finite: Option<u32>,
 }
 
 impl<W: Weight, G: Game<W>> Sweep<'_, W, G> {
@@ -229,22 +230,30 @@ impl<W: Weight, G: Game<W>> Sweep<'_, W, G> {
         Ok(())
     }
 
+    /// Gives up the present phase if little is left in it. Later phases wait with mass of their own.
     fn prune(&mut self, tolerance: f64, surely: bool) -> Result<(), G::Error> {
+        let Some(phase) = self.frontier.lowest().map(Level::phase) else { return Ok(()) };
         let spent = self.stepped > MOST_STATES_UNBOUNDED || self.work > 400 * MOST_STATES_UNBOUNDED;
-        if self.scouted_finite && !spent {
+        if self.scouted_finite == Some(phase) && !spent {
             return Ok(());
         }
         let mut left = W::zero();
-        self.frontier.masses().for_each(|mass| left.add(&mass.total()));
+        self.frontier.in_phase(phase).for_each(|(_, mass)| left.add(&mass.total()));
         if !spent && left.approx().log2() >= tolerance.log2() {
             return Ok(());
         }
-        if spent || surely || scout::looks_infinite(self.game, self.frontier.states(), self.meter)?
-        {
-            at(&mut self.recent_ends, End::REST.index()).add(&Mass::Point(0, left), self.detail);
-            self.frontier = Frontier::default();
+        let states = self.frontier.in_phase(phase).map(|(state, _)| state.clone()).collect();
+        if !(spent || surely || scout::looks_infinite(self.game, states, self.meter)?) {
+            self.scouted_finite = Some(phase);
+            return Ok(());
         }
-        self.scouted_finite = true;
+        at(&mut self.recent_ends, End::REST.index()).add(&Mass::Point(0, left), self.detail);
+        while self.frontier.lowest().is_some_and(|level| level.phase() == phase) {
+            for slot in self.frontier.take_lowest() {
+                self.frontier.remove(slot);
+            }
+        }
+        (self.stepped, self.work, self.next_review) = (0, 0, 0);
         Ok(())
     }
 

@@ -8,12 +8,12 @@ const WORK: u64 = 12_000_000;
 
 /// An infinite game has a play that never repeats a state, so a depth-first search of it keeps
 /// going down. In a finite one the search comes to an end, or spends its time going sideways.
-pub fn looks_infinite<'a, W: Weight, G: Game<W, State: 'a>>(
+pub fn looks_infinite<W: Weight, G: Game<W>>(
     game: &mut G,
-    starts: impl Iterator<Item = &'a G::State>,
+    starts: Vec<G::State>,
     meter: &Meter,
 ) -> Result<bool, G::Error> {
-    let mut stack: Vec<(G::State, u64)> = starts.map(|state| (state.clone(), 0)).collect();
+    let mut stack: Vec<(G::State, u64)> = starts.into_iter().map(|state| (state, 0)).collect();
     let mut seen = HashSet::default();
     let mut moves = Moves::default();
     let (began, mut deepest) = (meter.spent(), 0);

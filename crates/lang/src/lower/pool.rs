@@ -10,7 +10,7 @@ use super::control::Body;
 use super::facts::{jumps, mentions};
 use super::place::simple_assignment;
 use super::reduce::{Reduced, Reducer, folded_kind, is_one};
-use crate::ir::Arg;
+use crate::ir::{Arg, Op};
 use crate::runtime::Func;
 use crate::tree::{Builtin, Change, Clause, Dice, Expr, Keep, Kind, Node, Pattern, Place, VarId};
 
@@ -132,7 +132,14 @@ impl<'a> Lowering<'a> {
             let folded = self.find_uses(var, &mut aliases, later, &mut found) && !found.is_empty();
             if folded {
                 let (exprs, uses): (Vec<&Expr>, Vec<Use>) = found.into_iter().unzip();
-                for (expr, reduced) in exprs.into_iter().zip(self.roll_pool(root, &uses)) {
+                let start = self.here();
+                let results = self.roll_pool(root, &uses);
+                // What a dense fold gives is the value of its use, which a faulty play is to name.
+                let totals = self.unit.unit.code[start..]
+                    .iter_mut()
+                    .filter(|instr| matches!(instr.op, Op::Total { .. }));
+                totals.for_each(|total| total.span = exprs[0].span);
+                for (expr, reduced) in exprs.into_iter().zip(results) {
                     self.unit.scope.reduced.insert(std::ptr::from_ref(expr).addr(), reduced);
                 }
                 self.unit.scope.unneeded.extend(aliases.into_keys());

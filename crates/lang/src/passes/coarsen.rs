@@ -9,10 +9,6 @@ use crate::runtime::{Func, Probe, Reading};
 use crate::tree::Kind;
 
 pub fn apply(unit: &mut Unit) {
-    // A strategy is kept by state, which must then be the same in every slice.
-    if unit.code.iter().any(|instr| matches!(instr.op, Op::Choose { .. } | Op::Follow { .. })) {
-        return;
-    }
     let mut done: Vec<Reg> = Vec::new();
     let undone = |unit: &Unit, done: &[Reg]| {
         unit.code

@@ -10,11 +10,13 @@ mod refusals;
 mod stretch;
 mod tally;
 mod tidy;
+mod urns;
 
 use foldhash::HashMap;
 
 pub use interval::Range;
 pub use refusals::check_choices;
+pub use urns::MOST_COLOURS;
 
 use crate::ir::{Arg, Instr, Op, Reg, Unit, UnitId};
 use crate::runtime::{Func, Heap};
@@ -116,7 +118,11 @@ pub fn compile(
     let mut waiting = vec![(0, main, kinds.is_some(), Demand::ALL)];
     while let Some((id, mut unit, counts, result)) = waiting.pop() {
         dead::remove(&mut unit);
-        if shortcuts.stretches {
+        // A strategy is kept by state, so bags must then look the same in every slice.
+        let chooses =
+            unit.code.iter().any(|instr| matches!(instr.op, Op::Choose { .. } | Op::Follow { .. }));
+        if shortcuts.stretches && !chooses {
+            urns::apply(&mut unit, heap);
             coarsen::apply(&mut unit);
         }
         let caps = if shortcuts.caps {

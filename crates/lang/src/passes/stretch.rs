@@ -156,17 +156,14 @@ impl<'a> Survey<'a> {
         }
         let inside =
             || run.clone().filter(|at| !hoisted.contains(at)).map(|at| &self.unit.code[at]);
-        let mentions = |instr: &Instr, reg: Reg| {
-            instr.outs.contains(&reg) || instr.ins.contains(&Arg::Reg(reg))
-        };
         let only_added_to =
-            |reg: Reg| inside().all(|instr| !mentions(instr, reg) || adds_to(instr, reg));
+            |reg: Reg| inside().all(|instr| !instr.mentions(reg) || adds_to(instr, reg));
         let live = &self.live[run.start];
         let mut written = flow::written(self.unit, run.clone());
         written.retain(|reg| hoisted.iter().all(|&at| self.unit.code[at].outs[0] != *reg));
         let (added_to, inputs): (Regs, Regs) = live
             .iter()
-            .filter(|&&reg| inside().any(|instr| mentions(instr, reg)))
+            .filter(|&&reg| inside().any(|instr| instr.mentions(reg)))
             .partition(|&&reg| only_added_to(reg));
         if inputs.len() == live.len() && !self.repeats(&run, &inputs)
             || self.walks_from(&inputs, &loops, code)

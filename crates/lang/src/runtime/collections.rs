@@ -141,13 +141,6 @@ impl Heap {
     #[inline(always)]
     pub fn without_one(&mut self, bag: Word, entry: usize) -> Word {
         let mark = self.mark();
-        // An urn of two colours, built in registers.
-        if let &[a, m, b, n] = self.words(bag)
-            && m.min(n) > 1
-        {
-            self.scratch.extend([a, m - i64::from(entry == 0), b, n - i64::from(entry == 1)]);
-            return self.finish(mark, true);
-        }
         self.append(bag);
         self.change_count(mark + 2 * entry, -1);
         self.finish(mark, true)

@@ -122,7 +122,7 @@ impl Heap {
     }
 
     /// Bags are never let past a small size, so this cannot overflow.
-    #[inline]
+    #[inline(always)]
     pub fn size(&self, word: Word) -> i64 {
         let words = self.words(word);
         if !self.is_bag(word) {

@@ -22,15 +22,15 @@ pub enum Key {
 }
 
 impl Key {
-    /// What [`Packer::pack`] gives for up to three numbers, if they are of modest size.
+    /// The bits that [`Packer::pack`] gives for up to three numbers, if they are of modest size.
     #[inline(always)]
-    pub fn of_few(site: u32, words: [Word; 3]) -> Option<Key> {
+    pub fn bits_of_few(site: u32, words: [Word; 3]) -> Option<[u64; 2]> {
         let [a, b, c] = words.map(|word| (word << 1 ^ word >> 63) as u64);
         let low = u64::from(FEW_BITS << SITE_BITS | site)
             | a << (HEADER_BITS + 1)
             | b << (HEADER_BITS + FEW_BITS + 1);
         let high = b >> (63 - HEADER_BITS - FEW_BITS) | c << (HEADER_BITS + 1);
-        ((a | b | c) >> (FEW_BITS - 1) == 0).then_some(Key::Short([low, high]))
+        ((a | b | c) >> (FEW_BITS - 1) == 0).then_some([low, high])
     }
 }
 
@@ -54,7 +54,7 @@ pub struct Packer {
 impl Packer {
     /// A value marked *inline* is a collection that is copied into the key, so that one which
     /// changes all the time leaves nothing behind in the heap. Others are kept.
-    #[inline]
+    #[inline(always)]
     pub fn pack(
         &mut self,
         heap: &mut Heap,
@@ -143,7 +143,7 @@ impl<'a> Unpacker<'a> {
         (code as usize / 2, code & 1 == 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, heap: &mut Heap, inline: bool) -> Word {
         if !inline {
             return self.word();

@@ -9,6 +9,7 @@ use oddsmith_core::{Mass, Odds, Ratio, Via, Weight};
 use super::Trouble;
 use super::machine::{Machine, Next, Out};
 use crate::ir::Op;
+use crate::passes::MOST_COLOURS;
 use crate::runtime::{Cmp, Fault, Heap, MOST_ITEMS, Word, is_small};
 use crate::tree::Kind;
 
@@ -43,6 +44,28 @@ impl<W: Weight> Machine<'_, '_, W> {
         })
     }
 
+    #[inline(never)]
+    pub(super) fn urn(&mut self, at: usize, odds: Odds, out: &mut Out<W>) -> Result<(), Trouble> {
+        let (place, Op::Urn(colours)) = (&self.code.places[at], &self.code.unit.code[at].op) else {
+            unreachable!("only an urn is drawn from as one");
+        };
+        let counts: [Word; MOST_COLOURS] =
+            std::array::from_fn(|index| place.ins.get(index).map_or(0, |&slot| self.read(slot)));
+        let size: Word = counts.iter().sum();
+        if size == 0 {
+            return Err(self.fault(empty_bag(), at));
+        }
+        let mut left = (0..MOST_COLOURS).filter(|&colour| counts[colour] > 0);
+        self.fork(at, left.clone().count(), out, |this, _, _| {
+            let drawn = left.next().unwrap_or(0);
+            this.frame[place.outs[0] as usize] = colours[drawn];
+            for (colour, (&slot, count)) in place.ins.iter().zip(counts).enumerate() {
+                this.frame[slot as usize] = count - Word::from(colour == drawn);
+            }
+            this.times(odds, Odds::new(counts[drawn] as u64, size as u64))
+        })
+    }
+
     /// Every other fork.
     pub(super) fn chance(
         &mut self,
@@ -57,6 +80,7 @@ impl<W: Weight> Machine<'_, '_, W> {
         match self.code.unit.code[at].op {
             Op::Die => self.die(at, odds, out)?,
             Op::Draw => self.draw(at, odds, out)?,
+            Op::Urn(_) => self.urn(at, odds, out)?,
             Op::DieAgainst(cmp) => {
                 let classes =
                     classes(a, b, cmp, heap.ratio(c)).map_err(|fault| self.fault(fault, at))?;

@@ -43,6 +43,10 @@ pub enum Fast {
     Index(Slot, Slot, Slot),
     Apply(Func),
     Jump(u32),
+    /// A jump to where running stops anyway.
+    Leave(u32),
+    /// A `Size` together with the next instruction, which tests it against 0.
+    IfEmpty(Slot, u32),
     IfLess(Slot, Slot, u32),
     IfNotLess(Slot, Slot, u32),
     IfEqual(Slot, Slot, u32),
@@ -53,6 +57,7 @@ pub enum Fast {
     Merge,
     Die,
     Draw,
+    Urn,
     /// A fork whose branches are in a table.
     Table,
     /// Always the same end.
@@ -157,12 +162,34 @@ impl Code {
             fast.push(fast_form(instr, &place, merges));
             places.push(place);
         }
+        fuse(&unit, &live, &mut fast);
         let params = unit.params.iter().map(|&reg| slot(Arg::Reg(reg))).collect();
         let size = loops
             .iter()
             .map(|run| size_of_loop(&unit, &flow::carried(&unit, &live, run), run.start))
             .max();
         Code { unit, fast, places, frame, params, size: size.unwrap_or(Size::Finite) }
+    }
+}
+
+/// Saves a dispatch where two instructions always run in a row.
+fn fuse(unit: &Unit, live: &[flow::Regs], fast: &mut [Fast]) {
+    for at in 0..fast.len() {
+        match fast[at] {
+            Fast::Jump(to) if matches!(fast[to as usize], Fast::Merge | Fast::FixedEnd) => {
+                fast[at] = Fast::Leave(to)
+            }
+            Fast::Size(_, items) => {
+                let (size, test) = (unit.code[at].outs[0], &unit.code[at + 1]);
+                if let (Op::Branch(Cmp::Le | Cmp::Eq), Some(to)) = (&test.op, test.target)
+                    && test.ins == [Arg::Reg(size), Arg::Const(0)]
+                    && !flow::has(&flow::live_after(unit, live, at + 1), size)
+                {
+                    fast[at] = Fast::IfEmpty(items, to as u32);
+                }
+            }
+            _ => {}
+        }
     }
 }
 
@@ -204,6 +231,7 @@ fn fast_form(instr: &Instr, place: &Place, merges: bool) -> Fast {
         (Op::Head(_), ..) => Fast::Turn,
         (Op::Die, ..) => Fast::Die,
         (Op::Draw, ..) => Fast::Draw,
+        (Op::Urn(_), ..) => Fast::Urn,
         (Op::Call { .. } | Op::Total { .. } | Op::Deal { .. }, ..) => Fast::Table,
         (Op::End | Op::EndWithTally | Op::EndElsewhere, ..) if instr.reads().next().is_none() => {
             Fast::FixedEnd

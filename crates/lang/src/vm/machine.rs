@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use oddsmith_core::{
-    Detail, End, Game, Mass, Moves, Odds, Player, Ratio, Stage, Target, Via, Weight,
+    Detail, End, Game, Mass, Move, Moves, Odds, Player, Ratio, Stage, Target, Via, Weight,
 };
 
 use super::Trouble;
@@ -118,15 +118,20 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
 
     #[inline(always)]
     fn state_at(&mut self, at: usize) -> Key {
-        let few = self.code.places[at].few.map(|slots| slots.map(|slot| self.read(slot)));
-        few.and_then(|words| Key::of_few(at as u32, words)).unwrap_or_else(|| self.any_state_at(at))
-    }
-
-    #[inline(never)]
-    fn any_state_at(&mut self, at: usize) -> Key {
         let state = self.code.places[at].state.iter();
         let values = state.map(|held| (self.frame[held.slot as usize], held.inline));
         self.solver.packer.pack(self.solver.heap, at as u32, values)
+    }
+
+    /// Ends the branch in a state.
+    #[inline(never)]
+    fn stop_at(&mut self, at: usize, odds: Odds, out: &mut Out<W>) {
+        match self.state_at(at) {
+            Key::Short([low, high]) => {
+                self.emit(|| Target::State(Key::Short([low, high])), odds, out)
+            }
+            long => self.emit(|| Target::State(long), odds, out),
+        }
     }
 
     /// Runs one branch on from `at`. Most go straight to a state or an end, without a call.
@@ -139,13 +144,20 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         };
         match code.fast[at] {
             Fast::Merge => {
-                let state = self.state_at(at);
-                self.emit(Target::State(state), odds, out);
+                let few =
+                    code.places[at].few.map(|[a, b, c]| [self.read(a), self.read(b), self.read(c)]);
+                match few.and_then(|words| Key::bits_of_few(at as u32, words)) {
+                    Some([low, high]) => {
+                        self.emit(|| Target::State(Key::Short([low, high])), odds, out)
+                    }
+                    None => self.stop_at(at, odds, out),
+                }
             }
             Fast::FixedEnd if let Some(end) = self.fixed_ends[at] => {
-                self.emit(Target::End(end), odds, out)
+                self.emit(|| Target::End(end), odds, out)
             }
             Fast::Die if self.width < WIDE => return self.die(at, odds, out),
+            Fast::Urn if self.width < WIDE => return self.urn(at, odds, out),
             Fast::Draw if self.width < WIDE => return self.draw(at, odds, out),
             Fast::Table if self.width < WIDE && self.code.size == Size::Finite => {
                 return self.look_up(at, odds, out);
@@ -162,11 +174,14 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         odds: Odds,
         out: &mut Out<W>,
     ) -> Result<(), Trouble> {
-        let to = loop {
+        let end = loop {
             let next = match self.other(at, odds, out) {
                 Ok(Next::GoOn) => run(self.code, &mut self.frame, self.solver.heap, at + 1),
-                Ok(Next::Stop) => break Target::State(self.state_at(at)),
-                Ok(Next::End(end)) => break Target::End(end),
+                Ok(Next::Stop) => {
+                    self.stop_at(at, odds, out);
+                    return Ok(());
+                }
+                Ok(Next::End(end)) => break end,
                 Ok(Next::Forked) => return Ok(()),
                 Err(trouble) => Err(trouble),
             };
@@ -175,20 +190,24 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 Err(trouble) => return self.give_up(trouble, odds, out),
             }
         };
-        self.emit(to, odds, out);
+        self.emit(|| Target::End(end), odds, out);
         Ok(())
     }
 
     #[cold]
     fn give_up(&mut self, trouble: Trouble, odds: Odds, out: &mut Out<W>) -> Result<(), Trouble> {
         let end = self.solver.excuse(trouble, self.code.size)?;
-        self.emit(Target::End(end), odds, out);
+        self.emit(|| Target::End(end), odds, out);
         Ok(())
     }
 
     #[inline(always)]
-    fn emit(&mut self, to: Target<Key>, odds: Odds, out: &mut Out<W>) {
-        out.push(to, Via { odds, shift: self.shift, factor: self.factor.take() });
+    fn emit(&mut self, to: impl FnOnce() -> Target<Key>, odds: Odds, out: &mut Out<W>) {
+        // Built once there is room for it, a move goes there straight from registers. Copying it
+        // from the stack stalls on the narrow stores that have just made it.
+        let next =
+            || Move { to: to(), via: Via { odds, shift: self.shift, factor: self.factor.take() } };
+        out.list.extend(std::iter::once_with(next));
         if let Some(log) = &mut self.log {
             log.end_move();
         }
@@ -198,7 +217,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     pub(super) fn leak(&mut self, end: End, odds: Odds, via: &Via<W>, out: &mut Out<W>) {
         let before = (self.shift, self.factor.clone());
         let odds = self.through(odds, via);
-        self.emit(Target::End(end), odds, out);
+        self.emit(|| Target::End(end), odds, out);
         (self.shift, self.factor) = before;
     }
 

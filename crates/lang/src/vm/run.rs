@@ -32,9 +32,21 @@ pub fn run(
             (a, b) => a == b,
         };
         let next = at + 1;
-        let jump_if = |taken: bool, to: u32| if taken { to as usize } else { next };
+        // A real branch tells the processor which instruction is coming; a conditional move does not.
+        let jump_if = |taken: bool, to: u32| {
+            if taken {
+                std::hint::black_box(());
+                return to as usize;
+            }
+            next
+        };
         at = match code.fast[at] {
             Fast::Jump(to) => to as usize,
+            Fast::Leave(to) => return Ok(to as usize),
+            Fast::IfEmpty(items, to) if heap.words(frame[items as usize]).is_empty() => {
+                jump_if(true, to)
+            }
+            Fast::IfEmpty(..) => next + 1,
             Fast::IfLess(a, b, to) => jump_if(less(a, b), to),
             Fast::IfNotLess(a, b, to) => jump_if(!less(a, b), to),
             Fast::IfEqual(a, b, to) => jump_if(equal(a, b), to),
@@ -43,6 +55,7 @@ pub fn run(
             | Fast::Merge
             | Fast::Die
             | Fast::Draw
+            | Fast::Urn
             | Fast::Table
             | Fast::FixedEnd
             | Fast::Other => {

@@ -260,6 +260,10 @@ impl<'a, W: Weight> Solver<'a, W> {
         unit: UnitId,
         args: &[Word],
     ) -> Result<Rc<Table<W>>, Trouble> {
+        if self.settings.depth == Some(0) {
+            let leaks = vec![(End::REST, Via::of(oddsmith_core::Odds::ONE))];
+            return Ok(Rc::new(Table { leaks, ..Table::new(Vec::new(), Vec::new()) }));
+        }
         let key = self.key(0, unit, args);
         if let Some(known) = self.units.get(&key) {
             return known.clone();
@@ -298,10 +302,6 @@ impl<'a, W: Weight> Solver<'a, W> {
     fn serve(&mut self, request: &Request) -> Result<Rc<Table<W>>, Trouble> {
         // Setting a solve up costs more than a small one's steps, and it may fail before any.
         self.meter.spend(3_000)?;
-        if request.depth == Some(0) {
-            let leaks = vec![(End::REST, Via::of(oddsmith_core::Odds::ONE))];
-            return Ok(Rc::new(Table { leaks, ..Table::new(Vec::new(), Vec::new()) }));
-        }
         let outer =
             std::mem::replace(&mut self.settings.depth, request.depth.map(|depth| depth - 1));
         self.under_way.insert(request.key.clone());
