@@ -106,6 +106,11 @@ fn json(value: &Value) -> Json {
 }
 
 #[test]
+fn small_runs_give_the_known_answers() {
+    check_answers(true);
+}
+
+#[test]
 #[ignore = "needs an optimised build"]
 fn full_runs_give_the_known_answers() {
     check_answers(false);
