@@ -1,0 +1,172 @@
+import { useEffect, useState } from "preact/hooks";
+import * as v from "valibot";
+import { messageOf } from "../engine/client";
+import { useReply } from "../engine/useReply";
+import { sentence } from "../engine/words";
+import { download, readText } from "../saving/files";
+import { useDraft, type Kind } from "../saving/useDraft";
+import { OpenButton, Segments, Select, Slider, Toolbar } from "../ui/controls";
+import { ShareButton } from "../ui/ShareButton";
+import { DraftNotice, WorkStatus } from "../ui/status";
+import { Grid, marksOf, Sampled } from "./Grid";
+import { PasteDialog, readPosition } from "./PasteDialog";
+import {
+  COVERED,
+  FLAGGED,
+  isTidy,
+  parse,
+  PLAYERS,
+  playerSchema,
+  write,
+  type Position,
+} from "./position";
+import sample from "./sample.mine?raw";
+import { SizeFields } from "./SizeFields";
+
+const schema = v.object({ position: v.pipe(v.string(), v.check(isTidy)), player: playerSchema });
+
+const POSITION: Kind<v.InferOutput<typeof schema>> = {
+  view: "position",
+  schema,
+  initial: () => ({ position: sample.replaceAll("\r", ""), player: "strong" }),
+};
+
+const BRUSHES = [
+  [COVERED, "Covered"],
+  [FLAGGED, "Flag"],
+  ...[..."012345678"].map((digit) => [digit, digit] as const),
+] as const;
+
+export function PositionEditor() {
+  const draft = useDraft(POSITION);
+  const { position: text, player } = draft.value;
+  const position = parse(text);
+  const [brush, setBrush] = useState("1");
+  const [past, setPast] = useState<string[]>([]);
+  const [pasted, setPasted] = useState<string>();
+
+  const analyze = useReply("analyze", { position: text });
+  const conflict = analyze.reply?.conflict;
+  const advise = useReply(
+    "advise",
+    analyze.reply && !conflict ? { position: text, player, rule: "safe" } : undefined,
+  );
+  const earlier = analyze.busy && analyze.last?.reply.risks.length === position.cells.length;
+  const analysis = earlier ? analyze.last?.reply : analyze.reply;
+  const marks = marksOf(advise.reply);
+  for (const clue of conflict?.clues ?? []) marks.set(clue, "conflict");
+
+  const edit = (change: (position: Position) => Position) => {
+    if (write(change(position)) === text) return;
+    setPast((past) => (past.at(-1) === text ? past : [...past, text]));
+    draft.change(({ position }) => ({ position: write(change(parse(position))) }));
+  };
+  const paint = (cell: number, symbol: string) =>
+    edit((position) => ({ ...position, cells: position.cells.with(cell, symbol) }));
+  const toggle = (cell: number, symbol: string) =>
+    paint(cell, position.cells[cell] === symbol ? COVERED : symbol);
+  const type = (cell: number, key: string) => {
+    const symbol = ["h", "H", "Backspace", "Delete"].includes(key)
+      ? COVERED
+      : key.match(/^[0-8]$/)?.[0];
+    if (symbol) paint(cell, symbol);
+    return symbol !== undefined;
+  };
+  const undo = () => {
+    draft.change({ position: past.at(-1) ?? text });
+    setPast(past.slice(0, -1));
+  };
+  const take = (read: string) => {
+    edit(() => parse(read));
+    setPasted(undefined);
+  };
+  // What cannot be read goes to the dialog, which says why and lets it be mended.
+  const offer = (text: string) => readPosition(text).then(take, () => setPasted(text));
+  const open = (file: File) =>
+    void readText(file).then(offer, (error) => draft.tell(`${file.name}: ${messageOf(error)}.`));
+
+  useEffect(() => {
+    const paste = ({ target, clipboardData }: ClipboardEvent) => {
+      if (target instanceof Element && target.closest("dialog, input[type=number]")) return;
+      void offer(clipboardData?.getData("text") ?? "");
+    };
+    addEventListener("paste", paste);
+    return () => removeEventListener("paste", paste);
+  });
+
+  const covered = position.cells.filter(
+    (symbol) => symbol === COVERED || symbol === FLAGGED,
+  ).length;
+  return (
+    <>
+      <DraftNotice draft={draft} />
+      <div class="sweeper">
+        <section class="card field-card" aria-label="Position">
+          <Toolbar>
+            <Segments label="Brush" value={brush} options={BRUSHES} onChange={setBrush} />
+            <span class="spacer" />
+            <button
+              onClick={() =>
+                edit((position) => ({ ...position, cells: position.cells.map(() => COVERED) }))
+              }
+            >
+              Clear
+            </button>
+            <button disabled={past.length === 0} onClick={undo}>
+              Undo
+            </button>
+          </Toolbar>
+          <Grid
+            {...{ position, analysis, marks }}
+            stale={analyze.busy}
+            onPress={(cell) => toggle(cell, brush)}
+            onFlag={(cell) => toggle(cell, FLAGGED)}
+            onDrag={(cell) => paint(cell, brush)}
+            onKey={type}
+          />
+        </section>
+        <aside>
+          <section class="card" aria-label="Advice">
+            <h2>{conflict ? "No layout fits" : "Best click"}</h2>
+            <p class={conflict ? "verdict wrong" : "verdict"} role="status">
+              {conflict ? sentence(conflict.message) : advise.reply?.why}
+            </p>
+            <Sampled analysis={analysis} />
+            <WorkStatus work={analyze.reply ? advise : analyze} />
+            <Select
+              label="Player"
+              value={player}
+              options={PLAYERS}
+              onChange={(player) => draft.change({ player })}
+            />
+          </section>
+          <section class="card" aria-label="Size and files">
+            <Slider
+              label="Total of mines"
+              value={position.mines}
+              min={0}
+              max={Math.max(covered, position.mines)}
+              onChange={(mines) => edit((position) => ({ ...position, mines }))}
+            />
+            <Toolbar>
+              <SizeFields position={position} onChange={(changed) => edit(() => changed)} />
+            </Toolbar>
+            <Toolbar>
+              <button onClick={() => setPasted("")}>Paste</button>
+              <OpenButton onOpen={open} />
+              <button onClick={() => download("position.mine", text)}>Save</button>
+              <ShareButton link={draft.link} />
+            </Toolbar>
+          </section>
+          <p class="muted keys">
+            Click or drag with a brush, or move with the arrow keys and type <kbd>0</kbd>–
+            <kbd>8</kbd>, <kbd>F</kbd> for a flag or <kbd>H</kbd> to cover. Flags are trusted.
+          </p>
+        </aside>
+      </div>
+      {pasted !== undefined && (
+        <PasteDialog initial={pasted} onRead={take} onClose={() => setPasted(undefined)} />
+      )}
+    </>
+  );
+}

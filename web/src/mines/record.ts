@@ -1,0 +1,46 @@
+// A game as its draft and its links keep it: the engine deals the same mines from the same seed.
+
+import * as v from "valibot";
+import type { Kind } from "../saving/useDraft";
+import { fitsThePage, LONGEST_SIDE, playerSchema } from "./position";
+
+export const BOARDS = [
+  ["9x9x10", "Beginner"],
+  ["16x16x40", "Intermediate"],
+  ["30x16x99", "Expert"],
+] as const;
+
+export const RULES = [
+  ["opening", "Opens an area"],
+  ["safe", "Is safe"],
+  ["any", "May be a mine"],
+] as const;
+
+const cells = v.array(
+  v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(LONGEST_SIDE ** 2)),
+);
+
+const schema = v.object({
+  board: v.pipe(v.string(), v.regex(/^\d+x\d+x\d+$/), v.check(fitsThePage)),
+  rule: v.picklist(RULES.map(([name]) => name)),
+  seed: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+  clicks: v.optional(cells, []),
+  flags: v.optional(cells, []),
+  risks: v.optional(v.boolean(), true),
+  player: playerSchema,
+});
+
+export type GameRecord = v.InferOutput<typeof schema>;
+
+export const GAME: Kind<GameRecord> = {
+  view: "mines",
+  schema,
+  initial() {
+    const [board] = BOARDS[innerWidth < 700 ? 0 : 1];
+    return v.parse(schema, { board, rule: "opening", ...freshDeal() });
+  },
+};
+
+export function freshDeal(): Pick<GameRecord, "seed" | "clicks" | "flags"> {
+  return { seed: Math.floor(Math.random() * 2 ** 32), clicks: [], flags: [] };
+}

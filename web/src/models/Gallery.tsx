@@ -1,0 +1,68 @@
+import { useState } from "preact/hooks";
+import { Dialog } from "../ui/Dialog";
+import { EXAMPLES } from "./examples";
+import { Prose } from "./Problems";
+import { sheetOf, type Sheet } from "./sheet";
+
+/** These themes come first, the simplest at the top. */
+const THEMES = ["dice", "cards", "games", "choices", "puzzles"];
+
+interface Props {
+  earlier: Sheet[];
+  onOpen: (sheet: Sheet) => void;
+  onClose: () => void;
+}
+
+export function Gallery({ earlier, onOpen, onClose }: Props) {
+  const [search, setSearch] = useState("");
+  const cards = [
+    ...earlier.map((sheet) => ({
+      theme: "your earlier drafts",
+      title: sheet.designs.map(({ name }) => name).join(", "),
+      about: sheet.designs[0]?.text.slice(0, 120) ?? "",
+      sheet: () => sheet,
+    })),
+    ...EXAMPLES.map(({ theme, name, about, text }) => ({
+      theme,
+      title: name.replaceAll("_", " "),
+      about,
+      sheet: () => sheetOf(name, text),
+    })),
+  ];
+  const wanted = search.trim().toLowerCase();
+  const found = cards.filter(({ theme, title, about }) =>
+    `${theme} ${title} ${about}`.toLowerCase().includes(wanted),
+  );
+  const themes = [...new Set([...THEMES, ...found.map(({ theme }) => theme)])];
+  return (
+    <Dialog title="Examples" wide onClose={onClose}>
+      <input
+        type="search"
+        autofocus
+        aria-label="Search the examples"
+        placeholder="Search"
+        value={search}
+        onInput={(event) => setSearch(event.currentTarget.value)}
+      />
+      {found.length === 0 && <p class="muted">No example mentions that.</p>}
+      {themes.map((theme) => {
+        const own = found.filter((card) => card.theme === theme);
+        return (
+          own.length > 0 && (
+            <section key={theme} class="gallery">
+              <h3>{theme}</h3>
+              {own.map(({ title, about, sheet }, index) => (
+                <button key={index} onClick={() => onOpen(sheet())}>
+                  <b>{title}</b>
+                  <span>
+                    <Prose text={about} />
+                  </span>
+                </button>
+              ))}
+            </section>
+          )
+        );
+      })}
+    </Dialog>
+  );
+}

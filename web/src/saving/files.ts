@@ -1,0 +1,22 @@
+const MOST_BYTES = 1 << 20;
+
+export function download(name: string, text: string) {
+  const anchor = document.createElement("a");
+  anchor.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  anchor.download = name;
+  anchor.click();
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+}
+
+/** Unlike `File.text`, a `FileReader` heeds a byte-order mark. */
+export async function readText(file: File): Promise<string> {
+  if (file.size > MOST_BYTES) throw new Error("the page opens files of up to 1 MB");
+  const text = await new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(new Error("it cannot be read"));
+    reader.readAsText(file);
+  });
+  if (text.includes("\uFFFD")) throw new Error("it is not UTF-8 text; save it as UTF-8");
+  return text;
+}
