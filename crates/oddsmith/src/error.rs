@@ -1,11 +1,10 @@
 //! The one error type.
 
 use std::fmt;
-use std::ops::Range;
 
 use oddsmith_core::{Limit, Stop};
 
-use crate::diagnostic::{Diagnostic, Place, Source};
+use crate::diagnostic::{Diagnostic, Place};
 
 /// Why there is no answer. It displays as the command line shows it, without colour.
 ///
@@ -125,13 +124,6 @@ impl Error {
     /// Says in which of several runs it happened.
     pub(crate) fn during(mut self, run: &str) -> Error {
         self.diagnostics[0].message += &format!(" (with {run})");
-        self
-    }
-
-    /// Points at these bytes of a text.
-    pub(crate) fn at(mut self, source: &Source, bytes: Range<usize>) -> Error {
-        self.diagnostics[0].place = Some(source.place(bytes));
-        self.diagnostics[0].source = Some(source.clone());
         self
     }
 

@@ -1,36 +1,56 @@
-//! Exact odds for games of chance.
+//! Exact odds for games of chance. Every result is a [`Figure`]: a fraction, or a number with bounds.
+//!
+//! ```
+//! use oddsmith::Dist;
+//!
+//! let in_rust = Dist::die(6)?.keep_highest(4, 3)?;
+//! let as_text = oddsmith::eval("4d6kh3")?;
+//! assert_eq!(in_rust.probability(&18).to_string(), "7/432");
+//! assert_eq!(as_text.first().probability(18).to_string(), "7/432");
+//! # Ok::<(), oddsmith::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | solve a model written as text | [`eval`], [`Model`], [`Report`] |
+//! | calculate with distributions over any value | [`Dist`] |
+//! | write a game in Rust, with cycles and choices | [`game`] |
+//! | work out Minesweeper risks and clicks | [`mines`] |
+//! | answer the two classics | [`mice`], [`kruskal`] |
+//! | pick the arithmetic, watch the work or stop it | [`Options`], [`Control`] |
 
 #![warn(missing_docs)]
 
-#[allow(dead_code)]
 mod chart;
-#[allow(dead_code)]
 mod control;
-#[allow(dead_code)]
 mod diagnostic;
-#[allow(dead_code)]
+mod dist;
 mod error;
-#[allow(dead_code)]
 mod figure;
 mod fraction;
+pub mod game;
 pub mod kruskal;
 pub mod mice;
 pub mod mines;
 mod model;
 mod report;
-#[allow(dead_code)]
 mod text;
-#[allow(dead_code)]
 mod value;
 mod work;
 
 pub use control::{Control, Progress};
 pub use diagnostic::{Diagnostic, Place};
+pub use dist::Dist;
 pub use error::{Error, ErrorKind};
 pub use figure::Figure;
 pub use fraction::Fraction;
+pub use game::Game;
 pub use model::{
     Answer, BestPlay, Decision, Mode, Model, Options, Output, Param, Stats, Sweep, eval,
 };
 pub use report::{Report, View};
 pub use value::Value;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -24,7 +24,6 @@ const MOST_WORK: f64 = 2e11;
 pub(crate) struct Work<'a> {
     pub(crate) mode: Mode,
     pub(crate) first_play: u64,
-    #[allow(dead_code)]
     pub(crate) tolerance: f64,
     pub(crate) control: &'a Control,
 }
@@ -55,30 +54,17 @@ impl Work<'_> {
 
     /// A chance as it is reported.
     pub(crate) fn chance(&self, weight: &impl Weight) -> Result<Figure, Halt> {
-        self.reduced(chance(weight))
-    }
-
-    /// The figure, as a residue if one was asked for.
-    pub(crate) fn reduced(&self, figure: Figure) -> Result<Figure, Halt> {
-        let (Mode::Modulo(prime), Some(exact)) = (self.mode, figure.exact()) else {
-            return Ok(figure);
-        };
-        let residue = || Residue::fraction(exact.0.numerator(), exact.0.denominator()).value();
-        let residue = Residue::modulo(prime, residue).ok_or_else(|| {
-            let message = format!("a figure has no residue: {prime} divides its denominator");
-            Stop::limit(message, "use another prime")
-        })?;
-        Ok(Figure(Trust::Residue(residue)))
+        reduced(chance(weight), self.mode)
     }
 
     /// How often each result comes up, in order of first appearance.
-    pub(crate) fn count<K: Eq + Hash + Send, P>(
+    pub(crate) fn count<K: Eq + Hash + Send, E: From<Error> + Send, P>(
         &self,
         (plays, seed): (u64, u64),
         new_player: impl Fn() -> P + Sync,
-    ) -> Result<Map<K, u64>, Error>
+    ) -> Result<Map<K, u64>, E>
     where
-        P: FnMut(Random, &Meter) -> Result<K, Error>,
+        P: FnMut(Random, &Meter) -> Result<K, E>,
     {
         let done = AtomicU64::new(0);
         let batch = plays.div_ceil(256).clamp(1, 1 << 16);
@@ -113,6 +99,19 @@ pub(crate) fn plan(work: f64, bytes: f64, advice: &str, meter: &Meter) -> Result
     Ok(meter.control.allow(bytes as u64)?)
 }
 
+/// The figure, as a residue if the mode asks for one.
+pub(crate) fn reduced(figure: Figure, mode: Mode) -> Result<Figure, Halt> {
+    let (Mode::Modulo(prime), Some(exact)) = (mode, figure.exact()) else {
+        return Ok(figure);
+    };
+    let residue = || Residue::fraction(exact.0.numerator(), exact.0.denominator()).value();
+    let residue = Residue::modulo(prime, residue).ok_or_else(|| {
+        let message = format!("a figure has no residue: {prime} divides its denominator");
+        Stop::limit(message, "use another prime")
+    })?;
+    Ok(Figure(Trust::Residue(residue)))
+}
+
 pub(crate) fn halted(halt: Halt) -> Error {
     match halt {
         Halt::Stop(stop) => Error::stopped(stop),
@@ -141,6 +140,16 @@ pub(crate) fn chance(weight: &impl Weight) -> Figure {
         }
         other => other,
     })
+}
+
+/// One of some chances that add up to 1.
+pub(crate) fn pick(mut chances: impl ExactSizeIterator<Item = f64>, random: &mut Random) -> usize {
+    let (last, mut point) = (chances.len() - 1, random.unit());
+    let holds = |chance: f64| {
+        point -= chance;
+        point < 0.0
+    };
+    chances.position(holds).unwrap_or(last)
 }
 
 /// The chance of what came up `count` times in so many plays.

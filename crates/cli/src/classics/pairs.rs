@@ -1,25 +1,26 @@
 //! Pairs of counts, read as they arrive.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::args::count;
 use crate::failure::Failure;
 
-const LONGEST_LINE: u64 = 4096;
+const LONGEST_LINE: usize = 4096;
 
 /// A pair is a line of two numbers, or two lines of one.
 pub struct Pairs {
     input: BufReader<Box<dyn Read>>,
     line: u64,
+    after_return: bool,
 }
 
 impl Pairs {
     pub fn new(input: impl Read + 'static) -> Pairs {
         let mut decoder = DecodeReaderBytesBuilder::new();
         let text = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(input);
-        Pairs { input: BufReader::new(Box::new(text)), line: 0 }
+        Pairs { input: BufReader::new(Box::new(text)), line: 0, after_return: false }
     }
 
     /// The line that was read last.
@@ -29,26 +30,19 @@ impl Pairs {
 
     /// Whether the next pair may have to be waited for.
     pub fn may_wait(&self) -> bool {
-        let mut lines = self.input.buffer().split_inclusive(|&byte| byte == b'\n');
+        let lines = self.input.buffer().split_inclusive(|&byte| byte == b'\n');
         let whole = |line: &&[u8]| line.ends_with(b"\n") && !line.trim_ascii().is_empty();
-        lines.by_ref().filter(whole).nth(1).is_none()
+        lines.filter(whole).nth(1).is_none()
     }
 
     pub fn read(&mut self) -> Result<Option<(u64, u64)>, Failure> {
         let (mut text, mut first) = (Vec::new(), None);
         loop {
-            text.clear();
-            let read = self.input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut text);
-            let read =
-                read.map_err(|error| Failure::Usage(format!("cannot read <stdin>: {error}")))?;
-            self.line += 1;
-            if read as u64 == LONGEST_LINE {
-                return Err(fault(self.line, "it is longer than 4,096 bytes"));
-            }
+            let more = self.read_line(&mut text)?;
             let numbers = numbers(&String::from_utf8_lossy(&text));
             match (first, &numbers.map_err(|problem| fault(self.line, &problem))?[..]) {
-                (None, []) if read == 0 => return Ok(None),
-                (_, []) if read > 0 => {}
+                (None, []) if !more => return Ok(None),
+                (_, []) if more => {}
                 (None, &[white]) => first = Some((white, self.line)),
                 (None, &[white, black]) | (Some((white, _)), &[black]) => {
                     return Ok(Some((white, black)));
@@ -59,6 +53,23 @@ impl Pairs {
                 }
             }
         }
+    }
+
+    /// A line ends with LF, CR or both. False at the end of the input.
+    fn read_line(&mut self, text: &mut Vec<u8>) -> Result<bool, Failure> {
+        text.clear();
+        self.line += 1;
+        for byte in self.input.by_ref().bytes() {
+            let byte =
+                byte.map_err(|error| Failure::Usage(format!("cannot read <stdin>: {error}")))?;
+            match (std::mem::replace(&mut self.after_return, byte == b'\r'), byte) {
+                (true, b'\n') => {}
+                (_, b'\n' | b'\r') => return Ok(true),
+                _ if text.len() < LONGEST_LINE => text.push(byte),
+                _ => return Err(fault(self.line, "it is longer than 4,096 bytes")),
+            }
+        }
+        Ok(!text.is_empty())
     }
 }
 

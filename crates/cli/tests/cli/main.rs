@@ -1,5 +1,6 @@
 //! The binary, as users and scripts meet it.
 
+mod classics;
 mod files;
 mod limits;
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! A result together with how far it can be trusted.
 
+mod root;
 mod scaled;
 mod words;
 

@@ -1,12 +1,13 @@
 //! The cumulative table by meeting position.
 
-use oddsmith_core::{Halt, Meter, Weight};
+use oddsmith_core::{Halt, Meter};
 use serde_json::json;
 
 use super::Count;
 use super::answer::{fraction, heading};
 use super::sweep::Pairs;
 use crate::chart::{self, Frame, Line, Point};
+use crate::dist::Arithmetic;
 use crate::text::{self, Align};
 use crate::work::{self, Map, Work};
 use crate::{Figure, Mode};
@@ -165,7 +166,7 @@ impl Meetings {
         chart::document(&[chart::lines(&frame, &lines)])
     }
 
-    pub(super) fn solved<W: Weight>(
+    pub(super) fn solved<W: Arithmetic>(
         count: &Count,
         mode: Mode,
         work: Work,
@@ -176,9 +177,8 @@ impl Meetings {
         let each = pips * pips * (50.0 + words) + words * (3.0 * words + 300.0);
         let bytes = (dice + pips * pips) * (200.0 + 24.0 * words);
         work::plan(dice * each, bytes, "use floats or fewer dice", meter)?;
-        let mut starts = count.starts::<W>();
+        let starts = count.starts::<W>();
         let off = count.dice + 1;
-        starts.iter_mut().filter(|start| start.0.1 >= off).for_each(|start| start.0 = (off, off));
         let mut pairs = Pairs::new(starts, count.pips);
         let (mut so_far, mut rows) = (W::zero(), Vec::new());
         for (position, chance) in pairs.advance(off, meter)? {

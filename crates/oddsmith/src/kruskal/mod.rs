@@ -22,9 +22,10 @@ mod matrix;
 mod meetings;
 mod powers;
 mod row;
+mod starts;
 mod sweep;
 
-use oddsmith_core::{Exact, Float, Meter, Odds, Random, Weight};
+use oddsmith_core::{Exact, Float, Meter, Random};
 use serde_json::{Value as Json, json};
 
 pub use answer::Answer;
@@ -32,9 +33,11 @@ pub use drawing::{Drawing, worksheet};
 pub use matrix::Matrix;
 pub use meetings::{Meeting, Meetings};
 pub use row::Row;
+use starts::Starts;
 
+use crate::dist::Arithmetic;
 use crate::work::{self, Map, Work};
-use crate::{Error, Mode, Options, text};
+use crate::{Dist, Error, Mode, Options, text};
 
 const MOST_DICE: u64 = 1_000_000_000_000_000;
 const MOST_PIPS: u32 = 1000;
@@ -55,13 +58,6 @@ pub struct Count {
     dice: u64,
     pips: u32,
     starts: Starts,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Starts {
-    Within(u64),
-    At(u64, u64),
-    OneRollApart,
 }
 
 impl Count {
@@ -103,6 +99,19 @@ impl Count {
     /// ```
     pub fn start_one_roll_apart(self) -> Count {
         Count { starts: Starts::OneRollApart, ..self }
+    }
+
+    /// The players start from a pair of scores that is random. Its chances must be exact.
+    ///
+    /// ```
+    /// # use oddsmith::{Dist, Options, kruskal::Count};
+    /// let starts = Dist::uniform([(1, 1), (1, 2)])?;
+    /// let answer = Count::new(2, 6).start_from(&starts).solve(&Options::new())?;
+    /// assert_eq!(answer.probability().to_string(), "7/12");
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn start_from(self, pairs: &Dist<(u64, u64)>) -> Count {
+        Count { starts: Starts::From(pairs.clone()), ..self }
     }
 
     /// The chances that the players meet and that they miss. Floats take the same time for any
@@ -164,35 +173,29 @@ impl Count {
             Starts::Within(within) if within > MOST_START => {
                 Err(Error::limit("the players may start within the first 1,000 dice", ""))
             }
+            Starts::From(ref pairs) if !pairs.is_exact() => {
+                Err(Error::usage("the chances of the starts must be exact"))
+            }
             _ => options.work(),
         }
     }
 
-    /// Each pair of starts, the lower first, with its chance.
-    fn starts<W: Weight>(&self) -> Vec<((u64, u64), W)> {
-        let pips = u64::from(self.pips);
-        match self.starts {
-            Starts::At(a, b) => vec![((a.min(b), a.max(b)), W::one())],
-            Starts::OneRollApart => {
-                (1..=pips).map(|b| ((0, b), W::of(Odds::new(1, pips)))).collect()
-            }
-            Starts::Within(within) => {
-                let chance = |a, b| W::of(Odds::new(if a == b { 1 } else { 2 }, within * within));
-                let pairs = (1..=within).flat_map(|a| (a..=within).map(move |b| (a, b)));
-                pairs.map(|(a, b)| ((a, b), chance(a, b))).collect()
-            }
-        }
+    /// Each pair of starts, the lower first, with its chance. All misses off the row are one pair.
+    fn starts<W: Arithmetic>(&self) -> Vec<((u64, u64), W)> {
+        let off = self.dice + 1;
+        let place = |a: u64, b: u64| if a.max(b) < off { (a.min(b), a.max(b)) } else { (off, off) };
+        self.starts
+            .chances(self.pips)
+            .into_iter()
+            .map(|((a, b), chance)| (place(a, b), chance))
+            .collect()
     }
 
     /// Rolls every die of a row, as far as the players' first common one.
     fn simulate(&self, series: (u64, u64), work: Work) -> Result<Map<Option<u64>, u64>, Error> {
         let pips = u64::from(self.pips);
         let play = |mut random: Random, meter: &Meter| {
-            let (mut a, mut b) = match self.starts {
-                Starts::At(a, b) => (a, b),
-                Starts::OneRollApart => (0, 1 + random.below(pips)),
-                Starts::Within(within) => (1 + random.below(within), 1 + random.below(within)),
-            };
+            let (mut a, mut b) = self.starts.draw(pips, &mut random);
             let mut position = a.min(b);
             while a.max(b) <= self.dice {
                 if a == b {
@@ -215,6 +218,7 @@ impl Count {
             Starts::Within(within) => format!("starts among the first {within}"),
             Starts::At(a, b) => format!("starts {a} and {b}"),
             Starts::OneRollApart => "starts 0 and one roll".into(),
+            Starts::From(_) => "starts as given".into(),
         };
         let dice = if self.dice == 1 { "die" } else { "dice" };
         format!("{} {dice} of 1 to {} pips, {starts}", text::grouped(self.dice), self.pips)
@@ -227,6 +231,7 @@ impl Count {
             Starts::Within(within) => object["start_within"] = json!(within),
             Starts::At(a, b) => object["starts"] = json!([a, b]),
             Starts::OneRollApart => object["one_roll_apart"] = json!(true),
+            Starts::From(_) => {}
         }
         fields.into_iter().for_each(|(name, value)| object[name] = value);
         work::json_line(mode, object)

@@ -30,7 +30,8 @@ pub(super) fn exactly(count: &Count, work: Work, meter: &Meter) -> Result<[Figur
     }
     let den = den * UBig::from(count.pips).pow(steps as usize);
     let miss = Fraction(RBig::from_parts(IBig::from(ways.iter().sum::<UBig>()), den));
-    Ok([work.reduced((Fraction::ONE - &miss).into())?, work.reduced(miss.into())?])
+    let meet = Fraction::ONE - &miss;
+    Ok([work::reduced(meet.into(), work.mode)?, work::reduced(miss.into(), work.mode)?])
 }
 
 /// Applies the matrix M until it stretches every entry of the vector v alike. From a·v ≤ Mv ≤ b·v
@@ -82,10 +83,8 @@ struct Window {
 impl Window {
     fn of(count: &Count, meter: &Meter) -> Result<Window, Halt> {
         let pips = u64::from(count.pips);
-        let mut starts = count.starts::<Exact>();
-        // Whoever starts off the row misses, wherever that is.
+        let starts = count.starts::<Exact>();
         let off = count.dice + 1;
-        starts.iter_mut().filter(|start| start.0.1 >= off).for_each(|start| start.0 = (off, off));
         let lowest = starts.iter().map(|start| start.0.0).min().unwrap_or(0);
         let highest = starts.iter().map(|start| start.0.1).max().unwrap_or(0);
         let position = lowest.max((highest + 1).saturating_sub(pips)).min(off);

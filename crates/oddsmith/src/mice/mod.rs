@@ -43,7 +43,7 @@ pub fn solve(white: u64, black: u64, options: &Options) -> Result<Answer, Error>
     let (probability, mode) = match work.mode {
         Mode::Simulate { plays, seed } => (simulate(white, black, (plays, seed), work)?, work.mode),
         _ => work.solve(
-            |meter| work.reduced(sum::exactly(white, black, meter)?.into()),
+            |meter| work::reduced(sum::exactly(white, black, meter)?.into(), work.mode),
             |_| work.chance(&sum::in_floats(white, black)),
         )?,
     };
@@ -137,7 +137,7 @@ fn simulate(white: u64, black: u64, series: (u64, u64), work: Work) -> Result<Fi
                 (false, _) => black -= 1,
             }
         }
-        Ok(false)
+        Ok::<_, Error>(false)
     };
     let counts = work.count(series, || play)?;
     Ok(work::share(counts.get(&true).copied().unwrap_or(0), series.0))

@@ -1,11 +1,9 @@
 //! The distribution of one output.
 
-use dashu_base::SquareRootRem;
-use dashu_ratio::RBig;
 use oddsmith_lang::solution::{self, Counts};
 
 use super::{Mode, Sums};
-use crate::figure::{Round, Scaled, Trust};
+use crate::figure::{Scaled, Trust};
 use crate::{Figure, Fraction, Value};
 
 /// The distribution of one output of a model. Its outcomes, [`rest`](Output::rest) and
@@ -118,19 +116,7 @@ impl Output {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn deviation(&self) -> Option<Figure> {
-        let variance = self.variance.as_ref()?;
-        if let Some(root) = variance.exact().and_then(rational_root) {
-            return Some(root.into());
-        } else if let Trust::Partial(value) = variance.0 {
-            return Some(Figure(Trust::Partial(value.max(0.0).sqrt())));
-        }
-        let (low, high) = variance.scaled_bounds()?;
-        let value = variance.scaled().sqrt(Round::Nearest);
-        Some(Figure(Trust::Bounded {
-            value,
-            low: low.sqrt(Round::Down),
-            high: high.sqrt(Round::Up),
-        }))
+        self.variance.as_ref()?.root()
     }
 
     /// The [`quantile`](Output::quantile) of 1/2: the lower one, if two values share the middle.
@@ -219,13 +205,4 @@ impl Output {
             modulus: if let Mode::Modulo(prime) = mode { Some(prime) } else { None },
         }
     }
-}
-
-fn rational_root(square: &Fraction) -> Option<Fraction> {
-    let root = |whole: &dashu_int::UBig| {
-        let (root, left) = whole.sqrt_rem();
-        left.is_zero().then_some(root)
-    };
-    let bottom = root(square.0.denominator())?;
-    Some(Fraction(RBig::from_parts(root(square.0.numerator().as_ubig()?)?.into(), bottom)))
 }
