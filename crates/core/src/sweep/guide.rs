@@ -4,6 +4,8 @@ use std::cell::RefCell;
 
 use crate::{Game, Stage, Weight};
 
+const TURNS_KEPT: usize = 16;
+
 /// A measure of progress: a feature that has moved the same way on every turn seen, or else the
 /// sum of those that have never moved the other way.
 /// Keep one across solves of the same rules, so that it is learnt once.
@@ -11,6 +13,8 @@ use crate::{Game, Stage, Weight};
 pub struct Guide {
     /// By phase, then feature.
     trends: Vec<Vec<Trend>>,
+    /// By phase, the first different changes to the features that whole turns made.
+    turns: Vec<Vec<Vec<i64>>>,
     /// By phase, the features that are added up, with their signs.
     measures: Vec<Vec<(usize, i64)>>,
     version: u64,
@@ -92,6 +96,16 @@ impl Guide {
         let count = before.len().max(after.len());
         before.resize(count, 0);
         after.resize(count, 0);
+        self.turns.resize(self.turns.len().max(phase + 1), Vec::new());
+        let turns = &mut self.turns[phase];
+        let turn: Vec<i64> = before
+            .iter()
+            .zip(&after)
+            .map(|(&before, &after)| narrow(after) - narrow(before))
+            .collect();
+        if first.step == second.step && turns.len() < TURNS_KEPT && !turns.contains(&turn) {
+            turns.push(turn);
+        }
         self.trends.resize(self.trends.len().max(phase + 1), Vec::new());
         let trends = &mut self.trends[phase];
         trends.resize(trends.len().max(count), Trend::default());
@@ -101,12 +115,25 @@ impl Guide {
             trend.stood_still |= after == before && second.step <= first.step;
         }
         let signs = trends.iter().map(|trend| trend.sign()).enumerate().filter(|term| term.1 != 0);
-        let steady = signs.clone().find(|term| !trends[term.0].stood_still);
-        let measure = steady.map_or_else(|| signs.collect(), |term| vec![term]);
+        let steady = signs.clone().filter(|term| !trends[term.0].stood_still);
+        let mut candidates: Vec<Vec<_>> = steady.map(|term| vec![term]).collect();
+        candidates.push(signs.collect());
+        // One that every turn moves equally keeps rounds apart, and with them their denominators.
+        let even = candidates.iter().position(|measure| is_even(measure, turns));
+        let measure = candidates.swap_remove(even.unwrap_or(0));
         self.measures.resize(self.trends.len(), Vec::new());
         self.version += u64::from(self.measures[phase] != measure);
         self.measures[phase] = measure;
     }
+}
+
+/// Whether these turns all add the same to the measure, leaving aside those that add nothing.
+fn is_even(measure: &[(usize, i64)], turns: &[Vec<i64>]) -> bool {
+    let gain = |turn: &Vec<i64>| -> i64 {
+        measure.iter().map(|&(index, sign)| turn.get(index).map_or(0, |change| change * sign)).sum()
+    };
+    let mut gains = turns.iter().map(gain).filter(|&gain| gain != 0);
+    gains.next().is_some_and(|first| gains.all(|gain| gain == first))
 }
 
 #[inline]
