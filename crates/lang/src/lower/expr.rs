@@ -16,7 +16,13 @@ impl<'a> Lowering<'a> {
             .or_else(|| self.reduction(expr))
             .unwrap_or_else(|| self.plain(expr));
         self.span = outer;
-        value
+        match (value, &expr.kind) {
+            // No play gets past this expression, and what follows must not fold its non-value.
+            (NOTHING, Kind::Tuple(_) | Kind::List(_) | Kind::Bag(_)) => {
+                Arg::Reg(self.register(&expr.kind))
+            }
+            _ => value,
+        }
     }
 
     /// Evaluates left to right, so that each keeps the value it had then.

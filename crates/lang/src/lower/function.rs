@@ -42,6 +42,8 @@ impl<'a> Lowering<'a> {
             return NOTHING;
         }
         let outer = std::mem::take(&mut self.unit.scope);
+        // A call counts even if it folds away, since writing it out was work.
+        self.emitted += 1;
         self.inlining += 1;
         let result = self.stretch(|this| this.inline(function, &args, kind, loops));
         self.inlining -= 1;

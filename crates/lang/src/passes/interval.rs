@@ -1,5 +1,7 @@
 //! Bounds on values, and how operations carry them.
 
+use foldhash::HashSet;
+
 use crate::runtime::{Cmp, Func, Heap, Word};
 
 /// Stands for no bound.
@@ -36,7 +38,21 @@ impl Range {
             let number = heap.ratio(word);
             return Range::new(number.floor().into(), number.ceil().into(), number.den() == 1);
         }
-        let items = heap.entries(word).map(|(item, _)| Range::of(item, heap)).reduce(Range::join);
+        // Each part is visited once: a list may hold the same long list a million times.
+        let (mut parts, mut seen, mut items) = (vec![word], HashSet::default(), None);
+        let mut include = |range: Range| items = Some(range.join(items.unwrap_or(range)));
+        while let Some(part) = parts.pop() {
+            if heap.words(part).is_empty() {
+                include(Range::exactly(0));
+            }
+            for (item, _) in heap.entries(part) {
+                if heap.is_number(item) {
+                    include(Range::of(item, heap));
+                } else if seen.insert(item) {
+                    parts.push(item);
+                }
+            }
+        }
         let size = heap.size(word).into();
         items.unwrap_or(Range::exactly(0)).sized(size, size)
     }

@@ -55,14 +55,15 @@ fn observation(instr: &Instr, units: &[Unit]) -> Option<Span> {
 
 /// For each register, the shuffle whose order it may hold.
 fn shuffled(unit: &Unit) -> Vec<Option<Span>> {
-    use Func::{Concat, Copy, Push, Reverse, SetIndex, Slice, Tail, WithoutLast};
+    use Func::{Concat, Copy, List, Push, Reverse, SetIndex, Slice, Tail, WithoutLast};
     let mut shuffled: Vec<Option<Span>> =
         unit.regs.iter().map(|register| register.shuffled).collect();
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for instr in &unit.code {
-            if let Op::Apply(Copy | Slice | Tail | WithoutLast | Reverse | Concat | Push | SetIndex) =
-                instr.op
+            if let Op::Apply(
+                Copy | Slice | Tail | WithoutLast | Reverse | Concat | List | Push | SetIndex,
+            ) = instr.op
                 && shuffled[instr.outs[0] as usize].is_none()
                 && let Some(span) = instr.reads().find_map(|reg| shuffled[reg as usize])
             {

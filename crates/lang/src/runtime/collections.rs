@@ -242,6 +242,9 @@ impl Heap {
     }
 
     fn subsets(&mut self, entries: &[(Word, i64)], size: Option<i64>) -> Result<Word, Fault> {
+        /// Twice what the subsets of 20 different items take.
+        const MOST_WORDS: usize = 42_000_000;
+        let (start, mut full) = (self.mark(), Vec::new());
         let mut to_come: i64 = entries.iter().map(|entry| entry.1).sum();
         let (fewest, most) = size.map_or((0, to_come), |size| (size, size));
         // Each is a bag so far and its size. None is a dead end, so there are never too many in vain.
@@ -250,14 +253,23 @@ impl Heap {
             to_come -= count;
             let takes = |held: i64| (fewest - held - to_come).max(0)..=count.min(most - held);
             let ways = |held: i64| takes(held).end() - takes(held).start() + 1;
-            room_for(partial.iter().fold(0, |all, bag| ways(bag.1).saturating_add(all)))?;
+            let so_far = full.len() as i64;
+            room_for(partial.iter().fold(so_far, |all, bag| ways(bag.1).saturating_add(all)))?;
             for (bag, held) in std::mem::take(&mut partial) {
                 for take in takes(held) {
-                    partial.push((self.adjust(bag, item, take)?, held + take));
+                    let bags = if held + take == most { &mut full } else { &mut partial };
+                    bags.push((self.adjust(bag, item, take)?, held + take));
+                    if self.mark() - start > MOST_WORDS {
+                        return Err(Fault::limit(
+                            "listing subsets may take 21,000,000 items in all",
+                            "take subsets of fewer items",
+                        ));
+                    }
                 }
             }
         }
-        let mut bags: Vec<Word> = partial.into_iter().map(|bag| self.keep(bag.0)).collect();
+        let mut bags: Vec<Word> =
+            full.into_iter().chain(partial).map(|bag| self.keep(bag.0)).collect();
         bags.sort_by(|a, b| self.compare(*a, *b));
         Ok(self.collect(bags, false))
     }

@@ -94,18 +94,19 @@ pub fn solve(
         return simulate::run(job, &lowered, Some((&strategy, &seen)), wanted, solution);
     }
     let answer = |&output: &usize| match first.take_if(|_| output == 0) {
-        Some(first) => Ok(Answered {
+        Some(first) => Ok(Some(Answered {
             output: Output { name: job.program.outputs[0].clone(), ..first },
             in_floats,
             stats: Stats::default(),
-        }),
+        })),
         None => Task::new(job, &lowered, output, &strategy, Some(&seen)).answer(if in_floats {
             Mode::Float
         } else {
             mode
         }),
     };
-    wanted.iter().map(answer).collect()
+    let answers: Option<Vec<Answered>> = wanted.iter().map(answer).collect::<Result<_, _>>()?;
+    answers.map_or_else(|| solve(job, goal, job.lower(false)?, wanted, solution), Ok)
 }
 
 impl Search<'_> {

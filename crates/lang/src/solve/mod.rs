@@ -75,7 +75,7 @@ pub fn solve(
             } else {
                 wanted.iter().map(answer).collect()
             };
-            answers.into_iter().collect::<Result<_, _>>()?
+            answers.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?
         }
     };
     for answer in answers {

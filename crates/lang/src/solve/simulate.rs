@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use oddsmith_core::estimate::{interval, mean_and_variance, wilson, wilson_bounds};
 use oddsmith_core::graph::{Explorer, To};
 use oddsmith_core::sweep::Horizon;
-use oddsmith_core::{Float, Meter, Random, Value};
+use oddsmith_core::{Figure, Float, Meter, Random, Ratio, Value};
 use rayon::prelude::*;
 
 use super::task::{find_play, plain_settings};
@@ -216,16 +216,35 @@ fn added(mut sums: Vec<Counts>, more: Vec<Counts>) -> Vec<Counts> {
 pub fn output_of_counts(name: &str, counts: Counts, summary: bool) -> Output {
     let kept = counts.outcomes.values().sum::<u64>() + counts.cut;
     let outcome = |(value, &count): (&Value, &u64)| (value.clone(), wilson(count, kept));
-    let numbers = counts
-        .outcomes
-        .iter()
-        .map(|(value, &count)| Some((value.as_number()?.to_f64(), count as f64)));
-    let numbers = numbers.collect::<Option<Vec<_>>>().filter(|numbers| !numbers.is_empty());
-    let (mean, variance) =
-        numbers.map(|numbers| mean_and_variance(&numbers, counts.cut > 0)).unzip();
+    let (mean, variance) = moments(&counts).unzip();
     let rest = wilson(counts.cut, kept);
     // A play that was cut may have been endless.
     let endless = interval(0.0, 0.0, wilson_bounds(counts.cut, kept).1);
     let outcomes = counts.outcomes.iter().filter(|_| !summary).map(outcome).collect();
     Output { name: name.into(), outcomes, mean, variance, rest, endless, counts: Some(counts) }
+}
+
+/// The mean and variance, if the outcomes are numbers.
+fn moments(counts: &Counts) -> Option<(Figure, Figure)> {
+    // Doubles cannot tell very large neighbours apart, so those are measured from the least.
+    const LARGE: u64 = 1 << 40;
+    let least = counts.outcomes.keys().next()?.as_number()?.floor();
+    let origin = Ratio::whole(if least.unsigned_abs() < LARGE { 0 } else { least });
+    let offset = |(value, &count): (&Value, &u64)| {
+        let (number, from) = value.as_number().map(|number| (number, number.crossed(origin)))?;
+        Some(((from.0 - from.1) as f64 / number.den() as f64, count as f64))
+    };
+    let offsets: Vec<_> = counts.outcomes.iter().map(offset).collect::<Option<_>>()?;
+    let (mean, variance) = mean_and_variance(&offsets, counts.cut > 0);
+    let moved = |offset: f64| origin.to_f64() + offset;
+    let mean = match mean {
+        Figure::Bounded { value, low, high } if origin != Ratio::ZERO => {
+            let [value, low, high] = [value, low, high].map(|figure| moved(figure.to_f64()));
+            let rounding = (origin.to_f64().abs() + value.abs()) * f64::EPSILON;
+            interval(value, low - rounding, high + rounding)
+        }
+        Figure::Partial(mean) => Figure::Partial(moved(mean)),
+        mean => mean,
+    };
+    Some((mean, variance))
 }

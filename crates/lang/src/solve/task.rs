@@ -59,7 +59,8 @@ impl<'a> Task<'a> {
         }
     }
 
-    pub fn answer(mut self, mode: Mode) -> Result<Answered, Failure> {
+    /// None if the model must be lowered again, without the dense kernels.
+    pub fn answer(mut self, mode: Mode) -> Result<Option<Answered>, Failure> {
         let (mut output, in_floats) = loop {
             self.parts =
                 self.compile(Shortcuts { caps: true, tallies: self.tallies, stretches: true });
@@ -69,7 +70,9 @@ impl<'a> Task<'a> {
                     self.scale *= by
                 }
                 Err(Trouble::Rescale(_) | Trouble::NoTally) if self.tallies => self.tallies = false,
-                Err(Trouble::NoDense) if self.seen.is_none() => {
+                // A strategy only fits the code that it was found in.
+                Err(Trouble::NoDense) if self.seen.is_some() => return Ok(None),
+                Err(Trouble::NoDense) => {
                     return Task::new(
                         self.job,
                         &self.job.lower(false)?,
@@ -84,7 +87,7 @@ impl<'a> Task<'a> {
             }
         };
         output.name.clone_from(&self.job.program.outputs[self.output]);
-        Ok(Answered { output, in_floats, stats: self.stats })
+        Ok(Some(Answered { output, in_floats, stats: self.stats }))
     }
 
     fn compile(&self, shortcuts: Shortcuts) -> Vec<Vec<Code>> {

@@ -6,7 +6,7 @@ use oddsmith_core::{Game, Moves, Target, Value, Weight};
 use super::Trouble;
 use super::machine::Machine;
 use crate::ir::Op;
-use crate::runtime::Key;
+use crate::runtime::{Key, MOST_ITEMS};
 use crate::tree::Span;
 
 /// States searched before the fault is reported without a play.
@@ -88,7 +88,8 @@ impl<W: Weight> Machine<'_, '_, W> {
             Op::Faces { .. } => Some(Value::Bag(Vec::new())),
             Op::Deal { .. } => {
                 let face = instr.ins[0].reg().and_then(|reg| shown(reg, place.ins[0]));
-                face.map(|face| Value::Bag(vec![face; self.frame[place.outs[0] as usize] as usize]))
+                let count = self.frame[place.outs[0] as usize] as usize;
+                face.filter(|_| count <= MOST_ITEMS).map(|face| Value::Bag(vec![face; count]))
             }
             _ => instr.outs.first().and_then(|&reg| shown(reg, place.outs[0])),
         };

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod examples;
+mod extremes;
 mod generator;
 mod limits;
 mod messages;
