@@ -255,12 +255,34 @@ impl Heap {
     }
 
     pub fn value(&self, word: Word, kind: &Kind) -> Result<Value, Fault> {
+        const MOST_IN_A_VALUE: i64 = 10_000_000;
+        if self.room_after(word, MOST_IN_A_VALUE).is_none() {
+            return Err(Fault::limit(
+                "a value that is shown may hold 10,000,000 items in all",
+                "return what matters of it, such as its `size` or `sum`",
+            ));
+        }
+        self.written_out(word, kind)
+    }
+
+    /// What is left of `room` for items once a value is written out, with all its repeats.
+    fn room_after(&self, word: Word, room: i64) -> Option<i64> {
+        if self.is_number(word) {
+            return Some(room);
+        }
+        self.entries(word).try_fold(room, |room, (item, count)| {
+            let each = room - self.room_after(item, room)? + 1;
+            Some(room - each.checked_mul(count)?).filter(|&left| left >= 0)
+        })
+    }
+
+    fn written_out(&self, word: Word, kind: &Kind) -> Result<Value, Fault> {
         let items = |kind: &Kind| {
             room_for(self.size(word))?;
             let each = self
                 .entries(word)
                 .flat_map(|(item, count)| std::iter::repeat_n(item, count as usize));
-            each.map(|item| self.value(item, kind)).collect::<Result<Vec<Value>, Fault>>()
+            each.map(|item| self.written_out(item, kind)).collect::<Result<Vec<Value>, Fault>>()
         };
         Ok(match kind {
             Kind::Number => Value::Number(self.ratio(word)),
@@ -270,7 +292,7 @@ impl Heap {
                 let fields = self.words(word).iter().zip(kinds);
                 Value::Tuple(
                     fields
-                        .map(|(&field, kind)| self.value(field, kind))
+                        .map(|(&field, kind)| self.written_out(field, kind))
                         .collect::<Result<_, _>>()?,
                 )
             }

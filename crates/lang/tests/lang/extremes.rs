@@ -96,3 +96,17 @@ fn a_simulation_tells_large_neighbours_apart() {
     assert!(mean.0 <= 1e18 && mean.1 > 1e18 && mean.1 - mean.0 < 2000.0, "{mean:?}");
     assert!(variance.0 > 2.7 && variance.1 < 3.1, "{variance:?}");
 }
+
+#[test]
+fn a_value_too_large_to_write_out_is_refused() {
+    assert_refused("repeat(repeat(0, 100000), 100000)", "10,000,000 items");
+}
+
+/// Plays that go deeper than n calls have chance 2^-n, so little need be left.
+#[test]
+fn recursion_without_a_bottom_is_followed_to_the_tolerance() {
+    let source = "fn f() { if d2 == 1 { 0 } else { max(1, f()) } }; f()";
+    let rest = last_output(source, Mode::Float).unwrap().rest;
+    assert!(matches!(rest, Figure::Bounded { high, .. } if high.to_f64() < 1e-12), "{rest:?}");
+    assert_refused("fn up(n) { if n > 0 { up(n) + [n] } else { [] } }; up(3)", "no play came");
+}
