@@ -2,14 +2,11 @@
 
 mod args;
 mod classics;
-#[allow(dead_code)]
 mod failure;
-#[allow(dead_code)]
 mod files;
 mod memory;
 mod mines;
 mod models;
-#[allow(dead_code)]
 mod session;
 mod supervisor;
 

@@ -34,16 +34,20 @@ pub fn run(paths: &[PathBuf], flags: &Flags, session: &Session) -> Result<(), Fa
 }
 
 pub fn eval(texts: &[String], flags: &Flags, session: &Session) -> Result<(), Failure> {
-    let load = |text: &String| {
+    let mut names = BTreeSet::new();
+    let load = |(index, text): (usize, &String)| {
         if text.ends_with(".odds") && Path::new(text).is_file() {
             return Err(Failure::Usage(format!(
                 "`eval` takes a model's text; for a file, use `oddsmith run {text}`"
             )));
         }
-        let name = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        Ok(Model::named(&shortened(&name), text)?)
+        let mut name = shortened(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+        if !names.insert(name.clone()) {
+            name += &format!(" ({})", index + 1);
+        }
+        Ok(Model::named(&name, text)?)
     };
-    answer(texts.iter().map(load).collect::<Result<_, _>>()?, flags, session)
+    answer(texts.iter().enumerate().map(load).collect::<Result<_, _>>()?, flags, session)
 }
 
 /// Keeps both ends, since models to be compared often start alike.

@@ -46,6 +46,18 @@ fn only_certainty_prints_as_0_or_100_percent() {
 }
 
 #[test]
+fn a_chance_close_to_1_shows_what_it_lacks() {
+    assert!(printed(&["eval", "30d10 > 30"]).contains("1 - 1e-30\n"));
+}
+
+#[test]
+fn models_that_differ_only_in_the_middle_keep_apart() {
+    let text = |die| format!("let a_rather_long_name = {die}; return a_rather_long_name + 1000000");
+    let csv = printed(&["eval", &text("d2"), &text("d3"), "--format", "csv"]);
+    assert_eq!(csv.matches(" (2),result,").count(), 3, "{csv}");
+}
+
+#[test]
 fn labels_stay_text_everywhere() {
     let model = "pick([\"=1+1\", \"<script>&\", \"a,b\"])";
     let csv = printed(&["eval", model, "--format", "csv"]);

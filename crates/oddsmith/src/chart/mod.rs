@@ -6,7 +6,6 @@ mod dice;
 mod heat;
 mod series;
 
-#[allow(unused_imports)]
 pub(crate) use {
     axis::round_step,
     canvas::Chart,

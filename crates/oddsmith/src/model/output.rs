@@ -181,7 +181,8 @@ impl Output {
     /// The chance of a value that is not among the outcomes.
     pub(crate) fn unlisted(&self) -> Figure {
         let high = if self.outcomes.is_empty() {
-            Scaled::ONE
+            let endless = self.endless.scaled_bounds().map_or(Scaled::ZERO, |(low, _)| low);
+            Scaled::ONE.add(endless.negated(), Round::Up)
         } else if self.counts.is_some() {
             return Sums::new(self).before(0);
         } else if self.rest.is_zero() {

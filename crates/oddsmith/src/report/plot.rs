@@ -45,7 +45,10 @@ impl Report<'_> {
     }
 
     fn frame(&self, subject: &str, percent: bool) -> Frame {
-        let title = match self.answers[0].name() {
+        let name = self.answers[0].name();
+        // A picture is passed around, and its folder is nobody's business.
+        let stem = name.strip_suffix(".odds").and_then(|path| path.rsplit(['/', '\\']).next());
+        let title = match stem.unwrap_or(name) {
             name if self.several_models() || name == "model" => subject.into(),
             name if subject == "result" => name.into(),
             name => format!("{name}, {subject}"),

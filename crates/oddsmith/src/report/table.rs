@@ -31,7 +31,14 @@ impl Report<'_> {
         let mut folded = false;
         for panel in self.panels() {
             let measures = self.measures(&panel);
-            if !measures.is_empty() {
+            if panel.runs.len() > 1
+                && panel.runs.iter().all(|(answer, output)| {
+                    answer.summary && output.mean().is_none() && !occurs(output.endless(), output)
+                })
+            {
+                parts.push(self.bold(&text::for_terminal(panel.name)) + "\nno mean\n");
+                continue;
+            } else if !measures.is_empty() {
                 match self.grid(&panel) {
                     Some(grid) => {
                         parts.extend(measures.iter().map(|one| self.grid_table(&panel, &grid, one)))
@@ -73,7 +80,7 @@ impl Report<'_> {
             let detail = match chance.exact() {
                 Some(exact) if fractions && (self.full || is_short(exact)) => exact.to_string(),
                 _ if output.counts.is_some() => String::new(),
-                _ => chance.with_margin(DIGITS),
+                _ => decimal_chance(chance),
             };
             row.extend(
                 (!modular).then(|| [bar(chance.to_f64() / highest), detail]).into_iter().flatten(),
@@ -211,7 +218,10 @@ impl Report<'_> {
         let modes = || self.answers.iter().map(|answer| answer.mode());
         let outputs = || self.answers.iter().flat_map(|answer| answer.outputs());
         let unlisted = outputs().any(|output| occurs(output.rest(), output));
+        let bounded =
+            outputs().flat_map(Output::outcomes).any(|(_, chance)| chance.exact().is_none());
         let mut text = match modes().find(|mode| *mode != Mode::Exact) {
+            None if unlisted && bounded => "Within bounds, since the rest is not explored.".into(),
             None if unlisted => "Exact, but for the rest, which is not listed.".to_string(),
             None => "Exact.".into(),
             Some(Mode::Modulo(prime)) => format!("Modulo {prime}."),
@@ -229,18 +239,7 @@ impl Report<'_> {
                 text + if unlisted { " The rest were cut short." } else { "" }
             }
             Some(_) => {
-                let chances =
-                    outputs().flat_map(Output::outcomes).filter_map(|(_, chance)| chance.margin());
-                match chances
-                    .reduce(|a, b| if a > b { a } else { b })
-                    .filter(|worst| *worst > Scaled::ZERO)
-                {
-                    Some(worst) => format!(
-                        "In floats: no chance is off by more than {}.",
-                        small(worst, Round::Up)
-                    ),
-                    None => "In floats, with ± wherever the bounds reach a digit shown.".into(),
-                }
+                "In floats with guaranteed bounds: ± marks any that reach the digits shown.".into()
             }
         };
         if outputs().any(|output| output.mean().is_some_and(Figure::is_partial)) {
@@ -287,11 +286,9 @@ impl Report<'_> {
 
 impl Measure {
     pub(super) fn title(&self, output: &str) -> String {
-        if self.is_chance {
-            format!("{output}: chance of {}", self.name)
-        } else {
-            format!("{output}: {}", self.name)
-        }
+        let subject =
+            if self.is_chance { format!("chance of {}", self.name) } else { self.name.clone() };
+        if output == "result" { subject } else { format!("{output}: {subject}") }
     }
 }
 
@@ -309,9 +306,19 @@ fn percent(chance: &Figure) -> String {
     match margin {
         _ if chance.is_partial() => "unknown".into(),
         Some(margin) if !text.starts_with(['<', '>']) => {
-            format!("{text} ± {}", small(margin.times(100.0), Round::Up))
+            format!("{text} ± {}%", small(margin.times(100.0), Round::Up))
         }
         _ => text,
+    }
+}
+
+/// A chance that would round to 1 is written as what it lacks, if that is known.
+fn decimal_chance(chance: &Figure) -> String {
+    let text = chance.with_margin(DIGITS);
+    match chance.exact().map(|exact| Figure::from(Fraction::ONE - exact)) {
+        _ if text != "1" || chance.bounds() == Some((1.0, 1.0)) => text,
+        Some(lack) => format!("1 - {}", lack.decimal(DIGITS)),
+        None => String::new(),
     }
 }
 
