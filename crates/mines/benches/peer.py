@@ -1,7 +1,8 @@
 """Set the times of the expert positions beside ms_toollib's (pip install ms_toollib==1.5.20).
 
-    cargo bench -p oddsmith-mines | python3 crates/mines/benches/peer.py
+cargo bench -p oddsmith-mines | python3 crates/mines/benches/peer.py
 """
+
 import sys
 import timeit
 from pathlib import Path
@@ -16,7 +17,9 @@ def peer_microseconds(name: str) -> float:
     head, *rows = (POSITIONS / f"{name}.mine").read_text().split()
     board = [[10 if cell in "HF" else int(cell) for cell in row] for row in rows]
     mines = int(head.split("x")[2])
-    return 1e6 * median(timeit.repeat(lambda: ms_toollib.cal_probability_onboard(board, mines), number=1, repeat=25))
+    return 1e6 * median(
+        timeit.repeat(lambda: ms_toollib.cal_probability_onboard(board, mines), number=1, repeat=25)
+    )
 
 
 def main() -> None:
