@@ -3,7 +3,7 @@
 use oddsmith_lang::solution::{self, Counts};
 
 use super::{Mode, Sums};
-use crate::figure::{Scaled, Trust};
+use crate::figure::{Round, Scaled, Trust};
 use crate::{Figure, Fraction, Value};
 
 /// The distribution of one output of a model. Its outcomes, [`rest`](Output::rest) and
