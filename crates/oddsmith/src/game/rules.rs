@@ -84,13 +84,12 @@ impl<W: Arithmetic, G: Game + ?Sized> oddsmith_core::Game<W> for Rules<'_, G> {
             moves.player = *player;
             moves.option_ends.extend(1..=given.len());
         }
-        for Move { to, weight, score, share } in given.drain(..) {
-            let factor = match shares.get(share as usize) {
-                None => None,
-                Some(share) => {
-                    Some(Rc::new(Mass::Point(0, W::from_chance(share).ok_or(Trouble::HasFloats)?)))
-                }
-            };
+        let mut factors = Vec::new();
+        for share in shares.iter() {
+            factors.push(Rc::new(Mass::Point(0, W::from_chance(share).ok_or(Trouble::HasFloats)?)));
+        }
+        // Extending builds each move in its place; pushing stalls on copying it there.
+        moves.list.extend(given.drain(..).map(|Move { to, weight, score, share }| {
             let to = match to {
                 To::State(state) => Target::State(Place(Some(state))),
                 To::End(outcome) => {
@@ -100,8 +99,9 @@ impl<W: Arithmetic, G: Game + ?Sized> oddsmith_core::Game<W> for Rules<'_, G> {
                     Target::End(End(End::FIRST.0 + index as u32))
                 }
             };
-            moves.push(to, Via { odds: Odds::new(weight, *total), shift: score.into(), factor });
-        }
+            let (odds, factor) = (Odds::new(weight, *total), factors.get(share as usize).cloned());
+            oddsmith_core::Move { to, via: Via { odds, shift: score.into(), factor } }
+        }));
         Ok(())
     }
 

@@ -70,8 +70,9 @@ impl Answer {
     /// ```
     pub fn table(&self, full: bool) -> String {
         let line = |name: &str, chance: &Figure| {
+            let percent = chance.residue().map_or_else(|| chance.percent(4), |_| String::new());
             // A fraction is not padded, since it can be thousands of digits long.
-            (vec![name.into(), decimal(chance), chance.percent(4)], fraction(chance, full))
+            (vec![name.into(), decimal(chance), percent], fraction(chance, full))
         };
         let (lines, fractions): (Vec<_>, Vec<_>) =
             [line("same die", &self.probability), line("miss", &self.miss)].into_iter().unzip();
