@@ -1,21 +1,22 @@
 """Work cut into slices for an executor.
 
 A slice names its plays or games by number, so its result does not depend on where, when or how
-often it runs. Scheduling, and running it again when a worker is lost, are the executor's.
+often it runs. Scheduling is the executor's; a slice that it drops is handed to it again.
 """
 
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, Future, wait
+from concurrent.futures import CancelledError, Executor, Future, wait
 from itertools import pairwise
 from typing import TypeVar
 
 from oddsmith import _engine, _limits
-from oddsmith._errors import LimitError, UsageError
+from oddsmith._errors import Error, LimitError, UsageError
 from oddsmith._limits import Limits
 
 SLICES = 128
 MOST_SLICES = 1_000_000
+RETRIES = 3
 # A wait without an end cannot be interrupted on Windows.
 POLL_SECONDS = 0.1
 
@@ -38,17 +39,32 @@ def spread(
     each = limits._replace(threads=limits.threads or 1)
     futures: list[Future[Result]] = []
 
-    def result(future: Future[Result]) -> Result:
+    def submit(one: Slice) -> Future[Result]:
+        futures.append(executor.submit(run_slice, work, one, each, _engine.VERSION))
+        return futures[-1]
+
+    def awaited(future: Future[Result]) -> Result:
         while not future.done():
             if limits.timeout is not None and time.monotonic() - start >= limits.timeout:
                 raise LimitError(f"there was no answer within {limits.timeout:g} s")
             wait([future], POLL_SECONDS)
         return future.result()
 
+    def result(one: Slice, future: Future[Result]) -> Result:
+        for _ in range(RETRIES):
+            try:
+                return awaited(future)
+            except (Error, CancelledError):
+                raise
+            except Exception:
+                # The executor failed, not the slice. Dask's does so when a worker is lost just
+                # as a result is being fetched from it.
+                future = submit(one)
+        return awaited(future)
+
     try:
-        for one in slices:
-            futures.append(executor.submit(run_slice, work, one, each, _engine.VERSION))
-        return [result(future) for future in futures]
+        submitted = [(one, submit(one)) for one in slices]
+        return [result(one, future) for one, future in submitted]
     finally:
         for future in futures:
             future.cancel()

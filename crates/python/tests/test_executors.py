@@ -1,6 +1,6 @@
 import multiprocessing
 import os
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 from dask.distributed import Client, LocalCluster
@@ -68,6 +68,35 @@ def test_processes_started_after_the_engine_has_run(method):
             with pytest.raises(oddsmith.FaultError) as caught:
                 oddsmith.eval("\n1 / (d6 - 1)", simulate=1000, executor=pool)
     assert caught.value.line == 2
+
+
+class Drops(Executor):
+    """Fails the calls with these numbers, as an executor may when it loses a worker."""
+
+    def __init__(self, executor, calls):
+        self.executor, self.calls, self.submitted = executor, calls, 0
+
+    def submit(self, work, *arguments):
+        self.submitted += 1
+        if self.submitted not in self.calls:
+            return self.executor.submit(work, *arguments)
+        dropped = Future()
+        dropped.set_exception(ConnectionError("the worker is gone"))
+        return dropped
+
+
+def test_a_slice_that_the_executor_drops_is_run_again(threads):
+    job = JOBS["simulation"]
+    assert same(job(executor=Drops(threads, {2, 4, 5}), slices=4), job())
+    with pytest.raises(ConnectionError, match="the worker is gone"):
+        job(executor=Drops(threads, range(100)), slices=4)
+
+
+def test_a_fault_in_the_model_is_not_run_again(threads):
+    executor = Drops(threads, ())
+    with pytest.raises(oddsmith.FaultError):
+        oddsmith.eval("1 / (d6 - 1)", simulate=1000, executor=executor, slices=4)
+    assert executor.submitted == 4
 
 
 @pytest.fixture(scope="module")
