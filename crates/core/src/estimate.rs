@@ -5,6 +5,9 @@ use crate::Figure;
 /// The normal quantile of a 95% interval.
 pub const Z: f64 = 1.959_963_984_540_054;
 
+/// The turns after which a random play is cut.
+pub const LONGEST_PLAY: u64 = 1_000_000;
+
 pub fn interval(value: f64, low: f64, high: f64) -> Figure {
     Figure::Bounded {
         value: value.into(),

@@ -20,7 +20,7 @@ pub use control::{Control, Limit, Progress, Stop};
 pub use figure::{Figure, Wide};
 pub use game::{End, Game, Move, Moves, Player, Stage, Target, Via};
 pub use mass::{Detail, Mass};
-pub use meter::{Halt, Meter};
+pub use meter::{EXACT_WORK, Halt, Meter};
 pub use number::{Exact, Float, Odds, Residue, Weight};
 pub use random::Random;
 pub use ratio::Ratio;

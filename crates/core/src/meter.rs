@@ -2,7 +2,11 @@
 
 use std::cell::Cell;
 
+use crate::number::limbs::LONG_WORK;
 use crate::{Control, Stop};
+
+/// The work after which the default mode turns from fractions to floats.
+pub const EXACT_WORK: u64 = 400_000_000;
 
 /// Why a solver gave up. Only [`Halt::Stop`] reaches a user; the others ask for another approach.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +36,7 @@ pub struct Meter<'a> {
     budget: u64,
     spent: Cell<u64>,
     next_check: Cell<u64>,
+    long_work_before: u64,
 }
 
 impl<'a> Meter<'a> {
@@ -45,6 +50,7 @@ impl<'a> Meter<'a> {
             budget: budget.unwrap_or(u64::MAX),
             spent: Cell::new(0),
             next_check: Cell::new(Meter::BETWEEN_CHECKS),
+            long_work_before: LONG_WORK.get(),
         }
     }
 
@@ -78,7 +84,8 @@ impl<'a> Meter<'a> {
 
     #[cold]
     fn check(&self) -> Result<(), Halt> {
-        if self.spent.get() > self.budget {
+        // Solvers charge for some long products themselves, so the two counts are not added.
+        if self.spent.get().max(LONG_WORK.get() - self.long_work_before) > self.budget {
             return Err(Halt::OverBudget);
         }
         self.next_check.set(self.spent.get().saturating_add(Meter::BETWEEN_CHECKS));

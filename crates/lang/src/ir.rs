@@ -1,9 +1,11 @@
 //! The flat form that programs are analysed in: registers, operations and jumps.
 
+use std::sync::Arc;
+
 use oddsmith_core::Ratio;
 
 use crate::passes::Range;
-use crate::runtime::{Cmp, Func, Heap, Reading, Word};
+use crate::runtime::{Cmp, Func, Heap, Reading, Symmetry, Word};
 use crate::tree::{Kind, Span};
 
 pub type Reg = u32;
@@ -62,6 +64,11 @@ pub enum Op {
     Tally(Ratio),
     /// Gives a bag in which cards that read alike are one card.
     Coarsen(Reading),
+    /// Gives its arguments back with interchangeable values renamed in a standard order.
+    Relabel(Arc<Symmetry>),
+    /// `(bag)`: gives the empty list that a whole shuffle of the bag is dealt to. A solve is refused
+    /// here if there are too many orders to follow.
+    Orders,
     /// `(low, high)`.
     Die,
     /// `(low, high, other)`: a die that is only compared, so one face stands for each result.
@@ -127,6 +134,8 @@ pub struct Loop {
     pub at_head: Vec<(Reg, Range)>,
     /// Those of them that have only so many values whenever the body is begun.
     pub bounded: Vec<Reg>,
+    /// Whether every turn uses up something of which there is only so much.
+    pub runs_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +175,14 @@ impl Arg {
             Arg::Reg(reg) => Some(reg),
             Arg::Const(_) => None,
         }
+    }
+
+    /// The result, if every argument is a constant. A fault is left for the play that reaches it.
+    pub fn folded(func: Func, ins: &[Arg], heap: &mut Heap) -> Option<Arg> {
+        let words: Vec<_> = ins.iter().map(|arg| arg.constant()).collect::<Option<_>>()?;
+        let result = heap.apply(func, &words).ok().map(|word| Arg::Const(heap.keep(word)));
+        heap.release(0);
+        result
     }
 
     pub fn constant(self) -> Option<Word> {
@@ -212,7 +229,14 @@ impl Instr {
     pub fn forks(&self) -> bool {
         let plain = matches!(
             self.op,
-            Op::Apply(_) | Op::Branch(_) | Op::Jump | Op::Head(_) | Op::Tally(_) | Op::Coarsen(_)
+            Op::Apply(_)
+                | Op::Branch(_)
+                | Op::Jump
+                | Op::Head(_)
+                | Op::Tally(_)
+                | Op::Coarsen(_)
+                | Op::Relabel(_)
+                | Op::Orders
         );
         !plain && !self.ends_play()
     }
@@ -253,9 +277,7 @@ impl Unit {
     pub fn is_scalar(&self, value: Arg, heap: &Heap) -> bool {
         match value {
             Arg::Const(word) => heap.is_number(word),
-            Arg::Reg(reg) => {
-                matches!(self.regs[reg as usize].kind, Kind::Number | Kind::Bool | Kind::Label)
-            }
+            Arg::Reg(reg) => self.regs[reg as usize].kind.is_scalar(),
         }
     }
 

@@ -88,6 +88,10 @@ pub struct BestPlay {
     pub value: Figure,
     /// The first choices that a play can meet, at most a few.
     pub opening: Vec<Decision>,
+    /// How many there are in all.
+    pub opening_count: usize,
+    /// Whether their worths leave out what a tally has come to before them.
+    pub opening_from_here: bool,
     /// Every choice that can arise.
     pub strategy: Vec<Decision>,
 }
@@ -97,11 +101,20 @@ pub struct Decision {
     pub span: Span,
     pub by_opponent: bool,
     /// What the choice depends on.
-    pub variables: Vec<(String, Value)>,
-    /// Each option with its worth. A tally counts from here on, except in an opening choice that
-    /// is reached with one value of it. `None` is a worth that is not finite.
+    pub variables: Vec<(Holder, Value)>,
+    /// Each option with its worth. `None` is a worth that is not finite.
     pub options: Vec<(Value, Option<Figure>)>,
     pub taken: usize,
+}
+
+/// What has a value while a choice is made.
+#[derive(Clone, Debug)]
+pub enum Holder {
+    Variable(String),
+    /// A finished part of an expression.
+    Part(Span),
+    /// A sum, list or the like that is still being gathered.
+    Unfinished(Span),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -22,6 +22,29 @@ pub enum Kind {
     Nothing,
 }
 
+impl Kind {
+    pub(crate) fn is_scalar(&self) -> bool {
+        matches!(self, Kind::Number | Kind::Bool | Kind::Label)
+    }
+
+    pub(crate) fn is_collection(&self) -> bool {
+        matches!(self, Kind::List(_) | Kind::Bag(_))
+    }
+
+    /// The kind of the items of a list or bag.
+    pub(crate) fn item(&self) -> &Kind {
+        match self {
+            Kind::List(item) | Kind::Bag(item) => item,
+            _ => &Kind::Nothing,
+        }
+    }
+
+    /// The kind of a bag of the same items.
+    pub(crate) fn as_bag(&self) -> Kind {
+        Kind::Bag(Box::new(self.item().clone()))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Program {
     /// Params and consts, each after the globals that it reads, also through functions.
@@ -117,6 +140,8 @@ pub enum Node {
     Observe(Box<Expr>),
     /// The fault of a `match` that has no arm for the value in this variable.
     NoArm(VarId),
+    /// A function's body in place of its call: a [`Node::Return`] leaves it. Only lowering makes one.
+    Inlined(Box<Expr>),
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,15 @@
 //! Looking through a checked tree.
 
-use crate::tree::{Clause, Expr, Node, Pattern, Place, Step, VarId};
+use crate::tree::{Clause, Expr, Node, Pattern, Place, Program, Step, VarId};
+
+impl Program {
+    /// Every expression in it.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Expr> {
+        let functions = self.functions.iter().map(|function| &function.body);
+        let globals = self.globals.iter().map(|global| &global.value);
+        functions.chain(globals).chain([&self.body]).flat_map(Expr::all)
+    }
+}
 
 impl Expr {
     /// The expressions directly inside this one.
@@ -19,6 +28,7 @@ impl Expr {
             Node::Assign(_, a)
             | Node::Update(_, _, a)
             | Node::Loop(a)
+            | Node::Inlined(a)
             | Node::Return(a)
             | Node::Observe(a) => {
                 children.push(a);
@@ -31,6 +41,78 @@ impl Expr {
             _ => {}
         }
         children
+    }
+
+    /// The variables that this expression itself names, and [`Expr::children`], to be changed.
+    pub(crate) fn parts_mut(&mut self) -> (Vec<&mut VarId>, Vec<&mut Expr>) {
+        let (mut vars, mut places, mut own) = (Vec::new(), Vec::new(), Vec::<&mut Expr>::new());
+        match &mut self.node {
+            Node::Var(var) | Node::NoArm(var) => vars.push(var),
+            Node::Apply(_, parts)
+            | Node::Call(_, parts)
+            | Node::Block(parts)
+            | Node::Output(parts) => own.extend(parts),
+            Node::Change(_, place, parts) => {
+                places.push(place);
+                own.extend(parts);
+            }
+            Node::Update(_, place, a) => {
+                places.push(place);
+                own.push(a);
+            }
+            Node::Assign(pattern, a) => {
+                pattern.places_mut(&mut places);
+                own.push(a);
+            }
+            Node::For(pattern, a, b) => {
+                pattern.places_mut(&mut places);
+                own.extend([&mut **a, b]);
+            }
+            Node::Roll(a, b) => own.extend([&mut **a, b]),
+            Node::If(a, b, c) => own.extend([&mut **a, b, c]),
+            Node::Loop(a) | Node::Inlined(a) | Node::Return(a) | Node::Observe(a) => own.push(a),
+            Node::Comprehension(item, clauses) => {
+                for clause in clauses {
+                    match clause {
+                        Clause::For(pattern, items) => {
+                            pattern.places_mut(&mut places);
+                            own.push(items);
+                        }
+                        Clause::If(test) => own.push(test),
+                    }
+                }
+                own.push(item);
+            }
+            _ => {}
+        }
+        let mut children = Vec::new();
+        for Place { var, path } in places {
+            vars.push(var);
+            children.extend(path.iter_mut().filter_map(|step| match step {
+                Step::Field(_) => None,
+                Step::Index(index) => Some(index),
+            }));
+        }
+        children.append(&mut own);
+        (vars, children)
+    }
+
+    /// Tells this expression from every other one of its tree.
+    pub(crate) fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    /// What a `for`, or the first clause of a comprehension, goes through.
+    pub(crate) fn gone_through(&self) -> Option<(&Pattern, &Expr)> {
+        match &self.node {
+            Node::For(pattern, items, _) => Some((pattern, items)),
+            Node::Comprehension(_, clauses)
+                if let Some(Clause::For(pattern, items)) = clauses.first() =>
+            {
+                Some((pattern, items))
+            }
+            _ => None,
+        }
     }
 
     /// The places that this expression itself stores to.
@@ -73,6 +155,14 @@ impl Pattern {
         places.into_iter().map(|place| place.var).collect()
     }
 
+    fn places_mut<'a>(&'a mut self, places: &mut Vec<&'a mut Place>) {
+        match self {
+            Pattern::Ignore => {}
+            Pattern::Place(place) => places.push(place),
+            Pattern::Tuple(parts) => parts.iter_mut().for_each(|part| part.places_mut(places)),
+        }
+    }
+
     fn places<'a>(&'a self, places: &mut Vec<&'a Place>) {
         match self {
             Pattern::Ignore => {}
@@ -80,6 +170,23 @@ impl Pattern {
             Pattern::Tuple(parts) => parts.iter().for_each(|part| part.places(places)),
         }
     }
+}
+
+/// The expressions in these statements that no loop or pool evaluates more than once.
+pub(crate) fn evaluated_once(statements: &[Expr]) -> impl Iterator<Item = &Expr> {
+    let mut stack: Vec<&Expr> = statements.iter().collect();
+    std::iter::from_fn(move || {
+        let next = stack.pop()?;
+        match &next.node {
+            Node::Loop(_) => {}
+            Node::Roll(count, _) => stack.push(count),
+            Node::For(..) | Node::Comprehension(..) => {
+                stack.extend(next.gone_through().map(|(_, items)| items))
+            }
+            _ => stack.extend(next.children()),
+        }
+        Some(next)
+    })
 }
 
 impl Place {

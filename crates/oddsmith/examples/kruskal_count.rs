@@ -25,6 +25,6 @@ fn main() -> Result<(), Error> {
 
     let count = Count::new(MAXIMUM as u64, 6).start_one_roll_apart();
     println!("\n{}", count.meetings(&Options::new())?.table(false));
-    print!("{}", Row::random(30, 6, 1)?.drawing(0..3)?.table(false));
+    print!("{}", Row::random(30, 6, 1)?.drawing(0..3)?.render(false));
     Ok(())
 }

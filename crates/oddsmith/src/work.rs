@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::fast::FixedState;
-use oddsmith_core::{Control, Halt, Meter, Random, Residue, Stop, Weight, estimate};
+use oddsmith_core::{Control, EXACT_WORK, Halt, Meter, Random, Residue, Stop, Weight, estimate};
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
@@ -14,8 +14,6 @@ use crate::{Error, Figure, Mode};
 /// A map in order of first appearance, so that nothing depends on hash order.
 pub(crate) type Map<K, V> = indexmap::IndexMap<K, V, FixedState>;
 
-/// The work, in the meter's units, after which [`Mode::Auto`] turns from fractions to floats.
-pub(crate) const EXACT_WORK: u64 = 400_000_000;
 /// Work that is known beforehand to be more than this, some minutes, is refused.
 const MOST_WORK: f64 = 2e11;
 

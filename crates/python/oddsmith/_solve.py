@@ -36,7 +36,7 @@ class Question(NamedTuple):
     modulus: int | None
     plays: int | None
     seed: int
-    first_play: int = 0
+    first_play: int | None = None
     output: str | None = None
     summary: bool = False
     strategy: bool = False
@@ -76,13 +76,7 @@ def solve_on(
     stretches = cut(question.plays, math.ceil(slices / len(runs)))
     parts = [question._replace(first_play=first, plays=plays) for first, plays in stretches]
     work = (Slice(recipe, [run], part) for run in runs for part in parts)
-    try:
-        pieces = [answer for (answer,) in spread(executor, solve_slice, work)]
-    except LimitError as error:
-        # A slice from play 0 passes for a whole run, and is refused if all its plays are discarded.
-        if len(parts) == 1 or "`observe`" not in error.message:
-            raise
-        return solve_on(executor, math.ceil(slices / 8), recipe, axes, question)
+    pieces = [answer for (answer,) in spread(executor, solve_slice, work)]
     return [_engine.combine(pieces[at : at + size]) for at, size in cut(len(pieces), len(runs))]
 
 

@@ -33,7 +33,7 @@ pub fn analyze(
     let method = match sample {
         Some(layouts) => Method::Sample { layouts, seed },
         None if exact => Method::Exact,
-        None => Method::Automatic,
+        None => Method::Auto,
     };
     let found =
         work::run(py, limits, move |control| position.position()?.analyze_with(method, &control))?;
@@ -56,7 +56,7 @@ pub fn advise(
     fields.set_item("guess", advice.is_guess())?;
     fields.set_item("reason", advice.reason().to_string())?;
     fields.set_item("analysis", analysis_fields(py, advice.analysis().clone())?)?;
-    let draw = move || (advice.render(false), Some(advice.to_svg()));
+    let draw = move || (advice.render(false), Some(advice.svg()));
     fields.set_item("_picture", Picture::lazy(draw))?;
     Ok(fields)
 }
@@ -77,7 +77,7 @@ fn analysis_fields(py: Python<'_>, found: Analysis) -> PyResult<Fields<'_>> {
     fields.set_item("layouts", layouts.transpose()?)?;
     fields.set_item("safe", found.safe())?;
     fields.set_item("mines", found.mines())?;
-    let draw = move || (found.render(false), Some(found.to_svg()));
+    let draw = move || (found.render(false), Some(found.svg()));
     fields.set_item("_picture", Picture::lazy(draw))?;
     Ok(fields)
 }
@@ -143,7 +143,7 @@ pub fn curve(rows: Vec<PyRef<'_, WinRate>>, fit: bool) -> PyResult<(Picture, Opt
     let mut curve = rows.next().ok_or_else(|| UsageError::new_err("a curve needs a row"))?;
     rows.try_for_each(|row| curve.merge(&row)).map_err(error)?;
     let formula = fit.then(|| curve.fit().map(ToString::to_string)).flatten();
-    Ok((Picture::lazy(move || (curve.to_string(), Some(curve.to_svg()))), formula))
+    Ok((Picture::lazy(move || (curve.to_string(), Some(curve.svg()))), formula))
 }
 
 #[pyclass(frozen, module = "oddsmith._engine")]

@@ -18,7 +18,7 @@ pub struct Question {
     exact: Option<bool>,
     modulus: Option<u64>,
     plays: Option<u64>,
-    first_play: u64,
+    first_play: Option<u64>,
     seed: u64,
     output: Option<String>,
     summary: bool,
@@ -73,7 +73,8 @@ impl Question {
             (.., Some(false)) => Mode::Float,
             (.., None) => Mode::Auto,
         };
-        let options = Options::new().mode(mode).first_play(self.first_play);
+        let options =
+            self.first_play.into_iter().fold(Options::new(), Options::first_play).mode(mode);
         let options = options.summary(self.summary).strategy(self.strategy);
         self.output.iter().fold(options.tolerance(self.tolerance), |all, name| all.output(name))
     }

@@ -76,7 +76,7 @@ fn read(text: &str, mines: Option<usize>) -> Result<Json, Error> {
 /// Each cell's risk, or the clues that conflict.
 fn analyze(position: &Position) -> Result<Json, Error> {
     let board = position.board();
-    let analysis = match position.analyze_with(Method::Automatic, &control()) {
+    let analysis = match position.analyze_with(Method::Auto, &control()) {
         Ok(analysis) => analysis,
         Err(error) => {
             let conflict = position.conflict(&control())?.ok_or(error)?;

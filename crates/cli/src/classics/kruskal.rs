@@ -132,7 +132,7 @@ fn draw(flags: &Flags, session: &Session) -> Result<(), Failure> {
     session.plot(|| drawings[0].svg())?;
     match &flags.worksheet {
         Some(path) => files::write(path, kruskal::worksheet(&drawings)),
-        None => print_as_asked!(session, drawings[0], drawings[0].table(session.colour())),
+        None => print_as_asked!(session, drawings[0], drawings[0].render(session.colour())),
     }
 }
 

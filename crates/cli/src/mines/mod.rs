@@ -25,7 +25,7 @@ pub fn dispatch(command: Command, session: &Session) -> Result<(), Failure> {
         Command::Optimal { board, rule } => {
             refuse_plot(session, "optimal")?;
             let best = board.optimal(rule.first_click, &session.control())?;
-            report(session, || best.to_string(), || best.to_json(), || best.to_csv())
+            report(session, || best.to_string(), || best.json(), || best.csv())
         }
     }
 }
@@ -36,10 +36,10 @@ fn play(options: &Play, session: &Session) -> Result<(), Failure> {
     let run = run(options.board, options.games, &options.common).weighted(options.weighted);
     if let Some(rival) = options.against {
         let both = run.compare(rival, &session.control())?;
-        report(session, || both.to_string(), || both.to_json(), || both.to_csv())?;
+        report(session, || both.to_string(), || both.json(), || both.csv())?;
     } else {
         let result = run.play(&session.control())?;
-        report(session, || result.to_string(), || result.to_json(), || result.to_csv())?;
+        report(session, || result.to_string(), || result.json(), || result.csv())?;
     }
     note_a_stop(session);
     Ok(())
@@ -59,9 +59,9 @@ fn sweep(options: &Sweep, session: &Session) -> Result<(), Failure> {
             Some(_) => {}
         }
     }
-    report(session, || curve.to_string(), || curve.to_json(), || curve.to_csv())?;
+    report(session, || curve.to_string(), || curve.json(), || curve.csv())?;
     note_a_stop(session);
-    session.plot(|| curve.to_svg())
+    session.plot(|| curve.svg())
 }
 
 fn run(board: Board, games: u64, options: &Games) -> Run {

@@ -20,7 +20,7 @@ pub fn analyze(options: &Analyze, session: &Session) -> Result<(), Failure> {
     let method = match options.sample {
         Some(layouts) => Method::Sample { layouts, seed: options.seed },
         None if options.exact => Method::Exact,
-        None => Method::Automatic,
+        None => Method::Auto,
     };
     let analysis = position.analyze_with(method, &session.control())?;
     if options.sample.is_none() && analysis.samples().is_some() {
@@ -28,16 +28,16 @@ pub fn analyze(options: &Analyze, session: &Session) -> Result<(), Failure> {
     }
     if let Some(cell) = options.explain {
         let proof = analysis.explain(cell, &session.control())?;
-        report(session, || proof.render(session.colour()), || proof.to_json(), || proof.to_csv())?;
+        report(session, || proof.render(session.colour()), || proof.json(), || proof.csv())?;
     } else {
         report(
             session,
             || analysis.render(session.colour()),
-            || analysis.to_json(),
-            || analysis.to_csv(),
+            || analysis.json(),
+            || analysis.csv(),
         )?;
     }
-    session.plot(|| analysis.to_svg())
+    session.plot(|| analysis.svg())
 }
 
 pub fn advise(options: &Advise, session: &Session) -> Result<(), Failure> {
@@ -45,8 +45,8 @@ pub fn advise(options: &Advise, session: &Session) -> Result<(), Failure> {
         return advise_stream(options, session);
     }
     let advice = advice(&files::read_text(&options.source.file)?, options, session)?;
-    report(session, || advice.render(session.colour()), || advice.to_json(), || advice.to_csv())?;
-    session.plot(|| advice.to_svg())
+    report(session, || advice.render(session.colour()), || advice.json(), || advice.csv())?;
+    session.plot(|| advice.svg())
 }
 
 /// Answers each position on standard input as soon as it is whole, and stops at the first bad one.
@@ -63,10 +63,8 @@ fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
             let advice = advice(&text, options, session)?;
             session.print(&match session.format() {
                 Format::Table => format!("{advice}\n"),
-                Format::Json => advice.to_json(),
-                Format::Csv => {
-                    advice.to_csv().split_inclusive('\n').skip(answered.into()).collect()
-                }
+                Format::Json => advice.json(),
+                Format::Csv => advice.csv().split_inclusive('\n').skip(answered.into()).collect(),
             })?;
             answered = true;
         }

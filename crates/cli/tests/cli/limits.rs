@@ -28,6 +28,25 @@ fn absurd_models_end_cleanly() {
     assert!(oddsmith(&["eval", "loop {}; 1"]).out.contains("(endless)"));
 }
 
+#[test]
+fn what_cannot_fit_is_refused_at_its_place_before_it_is_begun() {
+    let refusals = [("shuffle(1..52)", "`draw`"), ("1000000000d1000000000", "--summary")];
+    for (model, advice) in refusals {
+        let ran = oddsmith(&["eval", &format!("let x = {model}; x"), "--max-memory", "1000GB"]);
+        ran.refused(3, advice);
+        assert!(ran.err.contains(":1:9"), "{}", ran.err);
+    }
+    // Equal items have few orders: one for each place of the odd one.
+    let ran = oddsmith(&["eval", "shuffle(bag(0: 99, 1: 1))", "--format", "csv"]);
+    assert_eq!(ran.out.matches(",1,100\n").count(), 100, "{}", ran.err);
+}
+
+#[test]
+fn the_default_mode_turns_to_floats_where_fractions_would_not_fit() {
+    let ran = oddsmith(&["eval", "20000d2 <= 30000", "--max-memory", "50MB", "--format", "json"]);
+    assert!(ran.out.contains(r#""mode":"float""#), "{}", ran.err);
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_is_status_130() {

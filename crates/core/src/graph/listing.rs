@@ -75,6 +75,13 @@ impl<W: Weight> Goal<'_, W> {
         Ok(rest)
     }
 
+    /// Whether a listing that began at this reading of the meter has had its work.
+    pub fn is_spent(&self, begun: u64, printing: u64) -> Result<bool, Halt> {
+        // A solve with a budget turns to floats, which list more, rather than stop short.
+        self.meter.afford(printing)?;
+        Ok(self.meter.spent() - begun + printing >= LISTING_WORK)
+    }
+
     pub fn tolerates(&self, rest: &W) -> bool {
         rest.approx().log2() < self.tolerance.log2()
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::components;
-use super::listing::{Completeness, Goal, LISTING_WORK, Listing, printing_work, product_work};
+use super::listing::{Completeness, Goal, Listing, printing_work, product_work};
 use super::listing_agenda::Agenda;
 use super::listing_chain::{Arc, Chain, LOST};
 use crate::groups::Groups;
@@ -123,7 +123,7 @@ impl<'a, W: Weight> Levels<'a, W> {
         let mut next_look = begun;
         while let Some(level) = self.agenda.next_level() {
             let now = meter.spent();
-            if now - begun + printing >= LISTING_WORK || level == i64::MAX {
+            if goal.is_spent(begun, printing)? || level == i64::MAX {
                 break;
             }
             meter.control.allow(self.agenda.bytes())?;

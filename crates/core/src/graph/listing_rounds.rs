@@ -1,6 +1,6 @@
 //! Listing a tally that cycles both raise and lower, which gives lower bounds.
 
-use super::listing::{Completeness, Goal, LISTING_WORK, Listing, printing_work};
+use super::listing::{Completeness, Goal, Listing, printing_work};
 use super::listing_chain::{Chain, LOST};
 use super::{Graph, To, flow};
 use crate::{Detail, End, Halt, Mass, Player, Weight};
@@ -57,7 +57,7 @@ impl<W: Weight> Rounds<W> {
             let totals: Vec<W> = waiting.iter().map(|(_, mass)| mass.total()).collect();
             let rest = goal.rest(waiting.iter().map(|(node, _)| *node).zip(&totals))?;
             let printing: u64 = finished.terms().map(|(_, chance)| printing_work(chance)).sum();
-            if goal.tolerates(&rest) || meter.spent() - begun + printing >= LISTING_WORK {
+            if goal.tolerates(&rest) || goal.is_spent(begun, printing)? {
                 break rest;
             }
         };

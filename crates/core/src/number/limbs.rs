@@ -1,5 +1,6 @@
 //! Fused multiply-add on little-endian digits, which the big-number library lacks.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use dashu_int::{DoubleWord, UBig, Word};
@@ -10,6 +11,23 @@ pub type Digits = SmallVec<[Word; 2]>;
 
 /// From this length on, the library's subquadratic product beats the schoolbook's.
 const LONG: usize = 32;
+
+thread_local! {
+    /// The work that this thread has done in long products. Solvers cannot foresee it, since it
+    /// depends on how denominators happen to meet.
+    pub(crate) static LONG_WORK: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Counts a product of numbers with these many words.
+pub(crate) fn count_product(a: usize, b: usize) {
+    LONG_WORK.set(LONG_WORK.get() + product_work(a as f64, b as f64) as u64);
+}
+
+/// The work of a product of numbers with these many words.
+pub(crate) fn product_work(a: f64, b: f64) -> f64 {
+    let short = a.min(b);
+    a.max(b) * short.min(6.0 * short.sqrt()).max(1.0)
+}
 
 /// `sum[..digits.len()] += digits × factor`, giving the carry.
 #[inline]
@@ -29,6 +47,9 @@ pub fn add_mul_word(sum: &mut [Word], digits: &[Word], factor: Word) -> Word {
 #[inline]
 pub fn add_product(sum: &mut Digits, a: &[Word], b: &[Word]) {
     let (long, short) = if a.len() >= b.len() { (a, b) } else { (b, a) };
+    if short.len() > 2 {
+        count_product(long.len(), short.len());
+    }
     if short.len() >= LONG {
         let product = UBig::from_words(a) * UBig::from_words(b);
         return add_row(sum, 0, product.as_words(), 1);

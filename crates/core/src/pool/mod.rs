@@ -21,6 +21,7 @@ pub use sets::largest_set;
 pub use straights::longest_straight;
 pub use sums::{power, uniform_sum};
 
+use crate::number::limbs::product_work;
 use crate::{Halt, Meter, Odds, Stop, Weight};
 
 /// A die's weights as multiples of one unit, which makes exact weights whole numbers.
@@ -128,7 +129,9 @@ fn binomials_down<W: Weight>(k: u64, more: usize) -> Vec<W> {
 
 /// Asks for a table of this many numbers, each with this many words of digits.
 fn allow<W>(numbers: f64, words: f64, meter: &Meter) -> Result<(), Halt> {
-    Ok(meter.control.allow((numbers * (size_of::<(i64, W)>() as f64 + 8.0 * words)) as u64)?)
+    let bytes = (numbers * (size_of::<(i64, W)>() as f64 + 8.0 * words)) as u64;
+    // With a budget there is a cheaper way to try, which may fit.
+    meter.control.allow(bytes).or_else(|stop| meter.afford(u64::MAX).and(Err(stop.into())))
 }
 
 /// Charges for work about to begin, and refuses what would take hours.
@@ -148,12 +151,6 @@ fn plan(work: f64, meter: &Meter) -> Result<(), Halt> {
 /// Lets the caller cancel work that was charged for when it began.
 fn pause(meter: &Meter) -> Result<(), Halt> {
     Ok(meter.control.tick("states", meter.states.get(), None)?)
-}
-
-/// The work of a product of numbers with these many words.
-fn product_work(a: f64, b: f64) -> f64 {
-    let short = a.min(b);
-    a.max(b) * short.min(6.0 * short.sqrt()).max(1.0)
 }
 
 /// `count × value`, as a sum of dice.

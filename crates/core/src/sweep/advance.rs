@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::guide::Level;
 use super::{Sweep, at};
 use crate::graph::To;
+use crate::number::limbs::LONG_WORK;
 use crate::{Game, Halt, Mass, Moves, Target, Via, Weight};
 
 /// Words of mass in a level, from which its arithmetic is shared among threads.
@@ -82,11 +83,16 @@ impl<W: Weight, G: Game<W>> Sweep<'_, W, G> {
             .map(|terms| (std::mem::take(self.mass_at(terms[0].0)), terms))
             .collect();
         let detail = self.detail;
-        sums.par_iter_mut().for_each(|(sum, terms)| {
+        // The work is this solve's wherever it is done, and what this thread does meanwhile is not.
+        let before = LONG_WORK.get();
+        let work = sums.par_iter_mut().map(|(sum, terms)| {
+            let before = LONG_WORK.get();
             for &(_, mass, odds, shift, factor) in *terms {
                 sum.add_moved(mass, odds, shift, factor, detail);
             }
+            LONG_WORK.replace(before) - before
         });
+        LONG_WORK.set(before + work.sum::<u64>());
         sums.into_iter().for_each(|(sum, terms)| *self.mass_at(terms[0].0) = sum);
         Ok(())
     }

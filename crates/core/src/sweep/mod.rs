@@ -9,16 +9,14 @@ mod frontier;
 mod guide;
 mod levels;
 mod scout;
+mod settle;
 
 use frontier::Frontier;
 pub use guide::Guide;
 use guide::Level;
 
-use crate::graph::{self, Explorer, To};
 use crate::{Detail, End, Game, Halt, Mass, Meter, Moves, Weight};
 
-/// States of a level stored before its edges are asked what they say about progress.
-const PROBE: usize = 64;
 /// States stepped, in a game that may be infinite, before the rest is given up whatever its size.
 pub const MOST_STATES_UNBOUNDED: u64 = 5_000_000;
 /// Likewise for a stored graph.
@@ -55,6 +53,7 @@ pub fn solve<W: Weight, G: Game<W>>(
         ends: vec![Mass::None; End::FIRST.index()],
         stepped: 0,
         work: 0,
+        begun: meter.spent(),
         next_review: 0,
         tidy_words: 0,
         scouted_finite: None,
@@ -77,6 +76,8 @@ struct Sweep<'a, W: Weight, G: Game<W>> {
     ends: Vec<Mass<W>>,
     stepped: u64,
     work: u64,
+    /// What the meter read at the start. It also counts the work of the game's own steps.
+    begun: u64,
     next_review: u64,
     /// How long a weight was after the last tidying.
     tidy_words: usize,
@@ -109,96 +110,6 @@ impl<W: Weight, G: Game<W>> Sweep<'_, W, G> {
         Ok(())
     }
 
-    /// Solves all the states with this much progress as one graph, unless they teach a better
-    /// measure first. Says whether any led to another.
-    fn settle(&mut self, level: Level) -> Result<bool, G::Error> {
-        let mut explorer = Explorer::default();
-        let mut sources = Vec::new();
-        while self.frontier.lowest().is_some_and(|lowest| lowest.progress() == level.progress()) {
-            for slot in self.frontier.take_lowest() {
-                let (state, mass) = self.frontier.remove(slot);
-                sources.push((explorer.node(state), mass));
-            }
-        }
-        let before = self.meter.states.get();
-        let measure = self.guide.clone();
-        let inside =
-            |game: &G, state: &G::State| measure.level(game, state).progress() == level.progress();
-        let mut most = sources.len() + PROBE;
-        let mut whole = explorer.explore(self.game, most, self.meter, inside)?;
-        if self.learn_from(&explorer, if whole { 2 } else { PROBE }, |_| true) && !whole {
-            for (node, mass) in sources {
-                self.arrive(explorer.states[node as usize].clone(), mass);
-            }
-            return Ok(false);
-        }
-        most = match self.horizon {
-            Horizon::Finite => usize::MAX,
-            Horizon::Open { surely: true, .. } => 4 * most,
-            _ => most + MOST_STORED_UNBOUNDED / 4,
-        };
-        let flow = loop {
-            whole = whole || explorer.explore(self.game, most, self.meter, inside)?;
-            if whole {
-                break graph::flow(&explorer.graph, sources, self.detail, self.meter)?;
-            }
-            let Horizon::Open { tolerance, .. } = self.horizon else {
-                return Err(Halt::MaybeInfinite.into());
-            };
-            let mut flow = graph::flow(&explorer.graph, sources.clone(), self.detail, self.meter)?;
-            let mut rest = Mass::None;
-            flow.open.retain(|(node, mass)| {
-                let unexplored = inside(self.game, &explorer.states[*node as usize]);
-                if unexplored {
-                    rest.add(&Mass::Point(0, mass.total()), self.detail);
-                }
-                !unexplored
-            });
-            if most >= MOST_STORED_UNBOUNDED || rest.total().approx().log2() < tolerance.log2() {
-                at(&mut flow.ends, End::REST.index()).add(&rest, self.detail);
-                break flow;
-            }
-            most *= 4;
-        };
-        self.stepped += self.meter.states.get() - before;
-        for (end, mass) in flow.ends.iter().enumerate().filter(|(_, mass)| !mass.is_none()) {
-            at(&mut self.recent_ends, end).add(mass, self.detail);
-        }
-        let fell_back =
-            |game: &G, state: &G::State| measure.level(game, state).progress() < level.progress();
-        if flow.open.iter().any(|(node, _)| fell_back(self.game, &explorer.states[*node as usize]))
-        {
-            self.learn_from(&explorer, usize::MAX, |node| explorer.graph.options(node).is_empty());
-        }
-        for (node, mass) in flow.open {
-            self.arrive(explorer.states[node as usize].clone(), mass);
-        }
-        let graph = &explorer.graph;
-        let stays =
-            |edge: &graph::Edge| matches!(edge.to(), To::Node(to) if !graph.options(to).is_empty());
-        Ok((0..graph.option_count() as u32).any(|option| graph.edges(option).iter().any(stays)))
-    }
-
-    /// Shows the guide the edges of the first nodes, and says whether it changed its measure.
-    fn learn_from(
-        &mut self,
-        explorer: &Explorer<G::State, W>,
-        nodes: usize,
-        wanted: impl Fn(u32) -> bool,
-    ) -> bool {
-        let version = self.guide.version();
-        for (node, state) in explorer.states.iter().enumerate().take(nodes) {
-            for edge in explorer.graph.chance_edges(node as u32) {
-                if let To::Node(to) = edge.to()
-                    && wanted(to)
-                {
-                    self.guide.learn(self.game, state, &explorer.states[to as usize]);
-                }
-            }
-        }
-        self.guide.version() != version
-    }
-
     fn arrive(&mut self, state: G::State, mass: Mass<W>) {
         let slot = self.frontier.slot(&state, || self.guide.level(self.game, &state));
         match self.frontier.mass(slot) {
@@ -221,7 +132,11 @@ impl<W: Weight, G: Game<W>> Sweep<'_, W, G> {
         }
         match self.horizon {
             Horizon::Finite => self.next_review += 64,
-            Horizon::Doubtful if self.stepped > 5_000 || self.work > 20_000_000 => {
+            Horizon::Doubtful
+                if self.stepped > 5_000
+                    || self.work > 20_000_000
+                    || self.meter.spent() - self.begun > 100_000_000 =>
+            {
                 return Err(Halt::MaybeInfinite.into());
             }
             Horizon::Doubtful => {}

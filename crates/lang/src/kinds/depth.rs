@@ -1,7 +1,7 @@
 //! The limit on the depth of the tree, which lets every later pass recurse over it.
 
 use crate::diagnostic::Diagnostic;
-use crate::tree::{Clause, Expr, Node, Pattern, Place, Program, Span, Step};
+use crate::tree::{Expr, Node, Program, Span};
 
 /// Counted through calls, with each function entered once on any one path.
 pub const MAX_DEPTH: usize = 250;
@@ -37,46 +37,12 @@ impl Measure<'_> {
             };
             self.heights[function] = Some(below);
         }
-        for child in children(&expr.node) {
+        for child in expr.children() {
             below = below.max(self.height(child, room)?);
         }
         if let Node::Comprehension(_, clauses) = &expr.node {
             below += clauses.len();
         }
         if below > room { Err(expr.span) } else { Ok(below + 1) }
-    }
-}
-
-fn children(node: &Node) -> Vec<&Expr> {
-    match node {
-        Node::Apply(_, items) | Node::Call(_, items) | Node::Block(items) | Node::Output(items) => {
-            items.iter().collect()
-        }
-        Node::Change(_, place, arguments) => indexes(place).chain(arguments).collect(),
-        Node::Update(_, place, value) => indexes(place).chain([&**value]).collect(),
-        Node::Roll(a, b) | Node::For(_, a, b) => vec![a, b],
-        Node::If(test, yes, no) => vec![test, yes, no],
-        Node::Loop(inner) | Node::Return(inner) | Node::Observe(inner) => vec![inner],
-        Node::Assign(pattern, value) => [pattern_indexes(pattern), vec![value]].concat(),
-        Node::Comprehension(item, clauses) => {
-            let parts = clauses.iter().map(|(Clause::For(_, part) | Clause::If(part))| part);
-            parts.chain([&**item]).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-fn indexes(place: &Place) -> impl Iterator<Item = &Expr> {
-    place.path.iter().filter_map(|step| match step {
-        Step::Index(index) => Some(index),
-        Step::Field(_) => None,
-    })
-}
-
-fn pattern_indexes(pattern: &Pattern) -> Vec<&Expr> {
-    match pattern {
-        Pattern::Ignore => Vec::new(),
-        Pattern::Place(place) => indexes(place).collect(),
-        Pattern::Tuple(parts) => parts.iter().flat_map(pattern_indexes).collect(),
     }
 }

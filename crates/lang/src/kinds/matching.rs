@@ -34,8 +34,9 @@ impl<'s> Checker<'s, '_> {
         let read = self.read(var, subject.span);
         let mut branches = Branches::default();
         for arm in arms {
-            let test = self.arm_test(&read, &arm.patterns);
-            let body = self.scoped(|checker| checker.check(&arm.body, usage));
+            let (test, body) = self.scoped(|checker| {
+                (checker.arm_test(&read, &arm.patterns), checker.check(&arm.body, usage))
+            });
             if branches.bodies.len() > branches.tests.len() {
                 let warning =
                     Diagnostic::warning("this arm is never reached", arm.patterns[0].span);
@@ -97,9 +98,20 @@ impl<'s> Checker<'s, '_> {
             && self.variable(text).is_none()
             && !self.global_names.contains_key(text)
         {
-            let help =
-                format!("write `_` for every other value, or `\"{}\"` for a label", excerpt(text));
-            return self.unknown_name(ast::Name { text, span: constant.span }, Some(help));
+            let (name, text) = (ast::Name { text, span: constant.span }, excerpt(text));
+            let help = match subject.ty {
+                Ty::Label => {
+                    format!("write `\"{text}\"` for a label, or `_` for every other value")
+                }
+                _ => format!(
+                    "an arm does not name its value: write `let {text} = …` first, then \
+                     `match {text} {{ …, _ => … }}`"
+                ),
+            };
+            let unknown = self.unknown_name(name, Some(help));
+            // Its uses in the arm are the same mistake.
+            self.declare(name, Ty::Unknown, self.next_variable());
+            return unknown;
         }
         let outer = self.frame.constant_starts_at.replace(VarId(self.variables.len()));
         let value = self.value(constant);

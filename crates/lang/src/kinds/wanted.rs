@@ -112,9 +112,16 @@ impl<'s> Checker<'s, '_> {
         };
         if let Some(odd) = items.iter().find(|item| !self.holes.unify(&first.ty, &item.ty)) {
             let message = format!("expected {}, found {}", first.ty, odd.ty);
+            let help = match (&first.ty, &odd.ty) {
+                (Ty::Number, Ty::Label) | (Ty::Label, Ty::Number) => {
+                    "these values must share one kind: put the numbers in quotes too, or let a \
+                     number stand for the label"
+                }
+                _ => "these values must share one kind",
+            };
             let error = Diagnostic::error(message, odd.expr.span)
                 .with_note(first.expr.span, format!("this is {}", first.ty))
-                .with_help("these values must share one kind; only a tuple mixes kinds");
+                .with_help(help);
             return self.fail(error).ty;
         }
         first.ty.clone()

@@ -182,13 +182,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// A fault is left for the play that reaches it.
     fn fold(&mut self, func: Func, ins: &[Arg]) -> Option<Arg> {
-        let words: Vec<_> = ins.iter().map(|arg| arg.constant()).collect::<Option<_>>()?;
-        let result =
-            self.heap.apply(func, &words).ok().map(|word| Arg::Const(self.heap.keep(word)));
-        self.heap.release(0);
-        result
+        Arg::folded(func, ins, &mut self.heap)
     }
 
     pub(super) fn empty(&mut self, bag: bool) -> Arg {
@@ -236,7 +231,11 @@ impl Lowering<'_> {
     pub(super) fn repeat(&mut self, kind: LoopKind, turn: impl FnOnce(&mut Self, Exits)) {
         let (head, exits) = (self.label(), Exits { next_turn: self.label(), out: self.label() });
         self.place(head);
-        self.emit(Op::Head(Loop { kind, at_head: Vec::new(), bounded: Vec::new() }), &[], &[]);
+        self.emit(
+            Op::Head(Loop { kind, at_head: Vec::new(), bounded: Vec::new(), runs_out: false }),
+            &[],
+            &[],
+        );
         turn(self, exits);
         self.jump(head);
         self.place(exits.out);

@@ -2,13 +2,11 @@
 
 use super::Lowering;
 use super::builder::{Exits, Label};
-use super::expr::{NOTHING, comparison, func_of, item_kind};
+use super::expr::{NOTHING, comparison, func_of};
 use crate::ir::{Arg, LoopKind, Op, Reg};
+use crate::passes::MOST_COUNTED;
 use crate::runtime::{Cmp, Func, Need};
 use crate::tree::{Builtin, Expr, Kind, Node, Pattern};
-
-/// A range longer than this is a way of writing "for as long as it takes".
-const MOST_COUNTED: i64 = 100_000_000;
 
 /// Writes a loop's body.
 pub type Body<'b, 'a> = &'b mut dyn FnMut(&mut Lowering<'a>, Exits);
@@ -186,7 +184,7 @@ impl<'a> Lowering<'a> {
         {
             return;
         }
-        let kind = item_kind(&items.kind);
+        let kind = items.kind.item();
         let list_kind = Kind::List(Box::new(kind.clone()));
         let mut list = self.value(items);
         if matches!(items.kind, Kind::Bag(_)) {

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::ir::{Arg, Op};
-use crate::runtime::{Cmp, Func};
+use crate::runtime::{Cmp, Func, Need};
 use crate::tree::{Builtin, Expr, Kind, Node, VarId};
 
 /// What an expression without a value gives.
@@ -52,6 +52,7 @@ impl<'a> Lowering<'a> {
             Node::Dice(dice) => self.dice(*dice),
             Node::Apply(builtin, args) => self.builtin(*builtin, args, &expr.kind),
             Node::Call(function, args) => self.call(*function, args, &expr.kind),
+            Node::Inlined(body) => self.stretch(|this| this.inlined(body, &expr.kind)),
             Node::Change(change, place, args) => self.change(*change, place, args, &expr.kind),
             Node::Roll(..) => self.whole_pool(expr),
             Node::Comprehension(item, clauses) => self.list_of(item, clauses, &expr.kind),
@@ -77,6 +78,9 @@ impl<'a> Lowering<'a> {
         match builtin {
             Builtin::Chance => return self.coin(&exprs[0]),
             Builtin::Shuffle => return self.shuffled(&exprs[0], kind),
+            Builtin::Size if let Node::Apply(Builtin::Range, ends) = &exprs[0].node => {
+                return self.size_of_range(ends);
+            }
             _ => {}
         }
         let args = self.values(exprs);
@@ -115,6 +119,14 @@ impl<'a> Lowering<'a> {
             builtin => func_of(builtin, kind),
         };
         self.apply(func, &args, kind)
+    }
+
+    pub(super) fn size_of_range(&mut self, ends: &'a [Expr]) -> Arg {
+        let ends = self.values(ends);
+        ends.iter().for_each(|&end| self.require(Need::RangeEnd, end));
+        let before = self.number(Func::Sub, ends[0], Arg::Const(1));
+        let size = self.number(Func::Sub, ends[1], before);
+        self.number(Func::Max, size, Arg::Const(0))
     }
 
     /// Compares with 0 how often an item is in a collection.
@@ -174,13 +186,5 @@ pub fn func_of(builtin: Builtin, kind: &Kind) -> Func {
         (Builtin::Subsets, _) => Func::Subsets,
         (Builtin::Reverse, _) => Func::Reverse,
         _ => unreachable!("{builtin:?} is more than one operation"),
-    }
-}
-
-/// The kind of the items of a list or bag.
-pub fn item_kind(kind: &Kind) -> &Kind {
-    match kind {
-        Kind::List(item) | Kind::Bag(item) => item,
-        _ => &Kind::Nothing,
     }
 }

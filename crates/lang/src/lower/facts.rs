@@ -3,7 +3,7 @@
 use crate::tree::{Builtin, Change, Expr, Node, Program, VarId};
 
 pub struct Facts<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     /// How many places store to each variable, its declaration included.
     stores: Vec<u32>,
     /// Each function's size with the functions it calls written out; huge if it recurses through another.
@@ -16,14 +16,7 @@ pub const MOST_INLINED: usize = 2_000;
 impl<'a> Facts<'a> {
     pub fn of(program: &'a Program) -> Facts<'a> {
         let mut stores = vec![0; program.variables.len()];
-        let globals = program.globals.iter().map(|global| &global.value);
-        let bodies = program
-            .functions
-            .iter()
-            .map(|function| &function.body)
-            .chain(globals)
-            .chain([&program.body]);
-        let places = bodies.flat_map(Expr::all).flat_map(Expr::places).map(|place| place.var);
+        let places = program.all().flat_map(Expr::places).map(|place| place.var);
         for var in places
             .chain(program.functions.iter().flat_map(|function| function.params.iter().copied()))
         {
@@ -54,6 +47,19 @@ impl<'a> Facts<'a> {
         !self.changes(expr)
             && !jumps(expr)
             && !self.reaches(expr, |node| forks(node) || matches!(node, Node::Observe(_)))
+    }
+
+    /// Whether it could be the die of a `roll`: it may be random, but does nothing else.
+    pub fn is_die(&self, expr: &Expr) -> bool {
+        !self.changes(expr)
+            && !jumps(expr)
+            && !self.chooses(expr)
+            && !self.reaches(expr, |node| matches!(node, Node::Observe(_)))
+    }
+
+    /// For `[die for i in a..b]`, where the die is random and does not read `i`: the range and the die.
+    pub fn as_dice<'e>(&self, list: &'e Expr) -> Option<(&'e Expr, &'e Expr)> {
+        repeated(list).filter(|(_, die)| self.is_die(die) && self.reaches(die, forks))
     }
 
     /// Whether it is arithmetic on numbers, params and consts.
@@ -106,6 +112,14 @@ pub fn jumps(expr: &Expr) -> bool {
     expr.contains(|node| {
         matches!(node, Node::Break | Node::Continue | Node::Return(_) | Node::Output(_))
     })
+}
+
+/// For `[item for i in a..b]`, where the item does not read `i`: the range and the item.
+pub fn repeated(list: &Expr) -> Option<(&Expr, &Expr)> {
+    let Node::Comprehension(item, clauses) = &list.node else { return None };
+    let (pattern, range) = list.gone_through().filter(|_| clauses.len() == 1)?;
+    let unread = || pattern.variables().into_iter().all(|var| mentions(item, var) == 0);
+    (matches!(range.node, Node::Apply(Builtin::Range, _)) && unread()).then_some((range, item))
 }
 
 /// How often the expression reads or stores a variable.

@@ -12,12 +12,11 @@ use crate::tree::{Builtin, Expr, Kind, Node};
 /// How the function being written out gives its result.
 #[derive(Clone)]
 pub struct Frame {
-    function: usize,
     /// Where the result goes, and then where play goes. A unit just ends.
     exit: Option<(Option<Reg>, Label)>,
-    /// For a function that became a loop: its parameters, what is to be added to its result, and
-    /// where to go round again.
-    again: Option<(Vec<Reg>, Option<Reg>, Label)>,
+    /// For a function that became a loop: its number, its parameters, what is to be added to its
+    /// result, and where to go round again.
+    again: Option<(usize, Vec<Reg>, Option<Reg>, Label)>,
 }
 
 /// Functions written out inside each other, at most.
@@ -55,30 +54,34 @@ impl<'a> Lowering<'a> {
         let definition = &self.program.functions[function];
         if !loops {
             definition.params.iter().zip(args).for_each(|(&param, &arg)| self.bind(param, arg));
-            if !definition.body.contains(|node| matches!(node, Node::Return(_))) {
-                return self.value(&definition.body);
-            }
+            return self.inlined(&definition.body, kind);
         }
         let (result, done) = ((*kind != Kind::Nothing).then(|| self.register(kind)), self.label());
-        let mut frame = Frame { function, exit: Some((result, done)), again: None };
-        if loops {
-            let kinds = definition.params.iter().map(|param| &self.program.variables[param.0].kind);
-            let regs: Vec<Reg> =
-                args.iter().zip(kinds).map(|(&arg, kind)| self.copy_of(arg, kind)).collect();
-            let added = (*kind == Kind::Number).then(|| self.copy_of(Arg::Const(0), kind));
-            self.repeat(LoopKind::Open, |this, exits| {
-                for (&param, &reg) in definition.params.iter().zip(&regs) {
-                    this.mark_mutable(reg);
-                    this.name(Arg::Reg(reg), &this.program.variables[param.0].name);
-                    this.unit.scope.values.insert(param, Arg::Reg(reg));
-                }
-                frame.again = Some((regs, added, exits.next_turn));
-                this.body(frame);
-                this.place(exits.next_turn);
-            });
-        } else {
-            self.body(frame);
+        let kinds = definition.params.iter().map(|param| &self.program.variables[param.0].kind);
+        let regs: Vec<Reg> =
+            args.iter().zip(kinds).map(|(&arg, kind)| self.copy_of(arg, kind)).collect();
+        let added = (*kind == Kind::Number).then(|| self.copy_of(Arg::Const(0), kind));
+        self.repeat(LoopKind::Open, |this, exits| {
+            for (&param, &reg) in definition.params.iter().zip(&regs) {
+                this.mark_mutable(reg);
+                this.name(Arg::Reg(reg), &this.program.variables[param.0].name);
+                this.unit.scope.values.insert(param, Arg::Reg(reg));
+            }
+            let again = Some((function, regs, added, exits.next_turn));
+            this.body(&definition.body, Frame { exit: Some((result, done)), again });
+            this.place(exits.next_turn);
+        });
+        self.place(done);
+        result.map_or(NOTHING, Arg::Reg)
+    }
+
+    /// The value of a function's body whose parameters have theirs.
+    pub(super) fn inlined(&mut self, body: &'a Expr, kind: &Kind) -> Arg {
+        if !body.contains(|node| matches!(node, Node::Return(_))) {
+            return self.value(body);
         }
+        let (result, done) = ((*kind != Kind::Nothing).then(|| self.register(kind)), self.label());
+        self.body(body, Frame { exit: Some((result, done)), again: None });
         self.place(done);
         result.map_or(NOTHING, Arg::Reg)
     }
@@ -90,14 +93,14 @@ impl<'a> Lowering<'a> {
             self.unit.unit.params.push(reg);
             self.bind(param, Arg::Reg(reg));
         }
-        self.body(Frame { function, exit: None, again: None });
+        self.body(&self.program.functions[function].body, Frame { exit: None, again: None });
         self.units[self.function_units[&function]] = std::mem::take(&mut self.unit).finish();
     }
 
-    fn body(&mut self, frame: Frame) {
-        let body = &self.program.functions[frame.function].body;
-        self.unit.scope.function = Some(frame);
+    fn body(&mut self, body: &'a Expr, frame: Frame) {
+        let outer = self.unit.scope.function.replace(frame);
         self.leave(body);
+        self.unit.scope.function = outer;
     }
 
     /// Leaves the function with this value.
@@ -107,8 +110,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn leave_with(&mut self, leaf: &'a Expr, frame: &Frame) {
-        if let Some((regs, added, next_turn)) = &frame.again
-            && let Some((terms, args)) = self.last_call(leaf, frame.function)
+        if let Some((function, regs, added, next_turn)) = &frame.again
+            && let Some((terms, args)) = self.last_call(leaf, *function)
         {
             for term in terms {
                 let term = self.value(term);
@@ -122,7 +125,7 @@ impl<'a> Lowering<'a> {
             return self.jump(*next_turn);
         }
         let mut value = self.value(leaf);
-        if let Some((_, Some(added), _)) = frame.again {
+        if let Some((_, _, Some(added), _)) = frame.again {
             value = self.number(Func::Add, Arg::Reg(added), value);
         }
         match frame.exit {

@@ -10,6 +10,7 @@ mod place;
 mod pool;
 mod pool_sweep;
 mod reduce;
+mod rewrite;
 mod shuffle;
 
 use std::collections::BTreeSet;
@@ -19,7 +20,7 @@ use oddsmith_core::Control;
 
 use crate::ir::{Arg, Op, Unit, UnitId};
 use crate::runtime::{Fault, Heap, Word};
-use crate::tree::{Kind, Node, Program, Span};
+use crate::tree::{Expr, Kind, Node, Program, Span};
 use crate::vm::{self, Trouble};
 use builder::Builder;
 use facts::Facts;
@@ -54,11 +55,22 @@ struct Lowering<'a> {
     emitted: usize,
     choices: usize,
     inlining: usize,
-    /// Whether sums of dice may be left to the dense kernels, which need small whole numbers.
-    dense: bool,
+    /// The dice of lists that are rolled as they are read.
+    dice: Vec<&'a Expr>,
+    style: Style,
 }
 
-pub fn lower(program: &Program, dense: bool, control: &Control) -> Result<Lowered, Trouble> {
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// Whether sums of dice may be left to the dense kernels, which need small whole numbers.
+    pub dense: bool,
+    /// Whether every play will be followed, so that it pays to have few states.
+    pub solves: bool,
+}
+
+pub fn lower(program: &Program, style: Style, control: &Control) -> Result<Lowered, Trouble> {
+    let rewritten = style.solves.then(|| rewrite::apply(program)).flatten();
+    let program = rewritten.as_ref().unwrap_or(program);
     let mut lowering = Lowering {
         program,
         facts: Facts::of(program),
@@ -74,7 +86,8 @@ pub fn lower(program: &Program, dense: bool, control: &Control) -> Result<Lowere
         emitted: 0,
         choices: 0,
         inlining: 0,
-        dense,
+        dice: Vec::new(),
+        style,
     };
     for global in &program.globals {
         let word = match lowering.value(&global.value) {
@@ -113,14 +126,7 @@ impl Lowering<'_> {
 }
 
 fn labels(program: &Program) -> Vec<String> {
-    let globals = program.globals.iter().map(|global| &global.value);
-    let bodies = program
-        .functions
-        .iter()
-        .map(|function| &function.body)
-        .chain(globals)
-        .chain([&program.body]);
-    let texts = bodies.flat_map(|body| body.all()).filter_map(|expr| match &expr.node {
+    let texts = program.all().filter_map(|expr| match &expr.node {
         Node::Label(text) => Some(text),
         _ => None,
     });

@@ -1,7 +1,7 @@
 //! Storing to variables and their parts.
 
 use super::Lowering;
-use super::expr::{NOTHING, item_kind};
+use super::expr::NOTHING;
 use crate::ir::{Arg, Op};
 use crate::runtime::Func;
 use crate::tree::{Builtin, Change, Expr, Kind, Node, Pattern, Place, Step, VarId};
@@ -98,7 +98,7 @@ impl<'a> Lowering<'a> {
         let spot = self.spot(place);
         let args = self.values(args);
         let old = self.read(&spot);
-        let item = item_kind(&spot.kind);
+        let item = spot.kind.item();
         let (result, new) = match change {
             Change::Draw | Change::DrawMany => {
                 let outs = [self.register(item), self.register(&spot.kind)];
@@ -136,7 +136,7 @@ impl<'a> Lowering<'a> {
                 }
                 (Step::Field(_), _) => (NOTHING, Kind::Nothing),
                 (Step::Index(index), kind) => {
-                    let (kind, index) = (item_kind(kind).clone(), self.value(index));
+                    let (kind, index) = (kind.item().clone(), self.value(index));
                     (self.stable(index), kind)
                 }
             };

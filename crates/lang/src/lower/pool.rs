@@ -13,6 +13,7 @@ use super::reduce::{Reduced, Reducer, folded_kind, is_one};
 use crate::ir::{Arg, Op};
 use crate::runtime::Func;
 use crate::tree::{Builtin, Change, Clause, Dice, Expr, Keep, Kind, Node, Pattern, Place, VarId};
+use crate::walk::evaluated_once;
 
 #[derive(Clone, Copy)]
 pub enum Root<'a> {
@@ -140,7 +141,7 @@ impl<'a> Lowering<'a> {
                     .filter(|instr| matches!(instr.op, Op::Total { .. }));
                 totals.for_each(|total| total.span = exprs[0].span);
                 for (expr, reduced) in exprs.into_iter().zip(results) {
-                    self.unit.scope.reduced.insert(std::ptr::from_ref(expr).addr(), reduced);
+                    self.unit.scope.reduced.insert(expr.address(), reduced);
                 }
                 self.unit.scope.unneeded.extend(aliases.into_keys());
             }
@@ -150,7 +151,7 @@ impl<'a> Lowering<'a> {
         done
     }
 
-    /// Puts off rolling dice that only one loop, among the next statements, goes through.
+    /// Puts off rolling dice that only one loop goes through.
     fn defer(
         &mut self,
         var: VarId,
@@ -168,7 +169,7 @@ impl<'a> Lowering<'a> {
         let deferred = matches!(root, Root::Rolls(roll) if plain(roll))
             && stream.is_whole()
             && self.program.goal.is_none()
-            && later.iter().any(loops_over)
+            && evaluated_once(later).any(loops_over)
             && later.iter().map(|statement| mentions(statement, var)).sum::<usize>() == 1;
         if deferred {
             let dealers = self.dealers(root, true);
@@ -202,7 +203,7 @@ impl<'a> Lowering<'a> {
             }
             _ => return false,
         };
-        self.loop_over_pool(&dealers, pattern, super::expr::item_kind(&pool.kind), counts, body);
+        self.loop_over_pool(&dealers, pattern, pool.kind.item(), counts, body);
         true
     }
 
@@ -355,7 +356,7 @@ impl<'a> Lowering<'a> {
 }
 
 fn gathering<'a>(kind: &Kind) -> Use<'a> {
-    let item = super::expr::item_kind(kind).clone();
+    let item = kind.item().clone();
     Use { stream: Stream::default(), reducer: Reducer::Bag(None), item, kind: kind.clone() }
 }
 

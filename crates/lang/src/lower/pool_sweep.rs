@@ -4,7 +4,6 @@ use super::Lowering;
 use super::builder::{Exits, Label};
 use super::control::Body;
 use super::dice::{is_single, is_uniform, lowest_face};
-use super::expr::item_kind;
 use super::place::Spot;
 use super::pool::{Amount, Root, Stream, Use};
 use super::reduce::{Folding, Reduced, Reducer};
@@ -80,7 +79,7 @@ impl<'a> Lowering<'a> {
             let size = self.compute(Func::Size, &[cards], &Kind::Number);
             let left = self.number(Func::Sub, size, count);
             self.require(Need::Enough, left);
-            let item = item_kind(&spot.kind).clone();
+            let item = spot.kind.item().clone();
             return vec![Dealer {
                 count,
                 source: Source::Deck,
@@ -195,7 +194,7 @@ impl<'a> Lowering<'a> {
             Die::Written(die) => self.facts.is_open(die),
             Die::Of(dice) => dice.explodes,
         };
-        if open || !self.dense {
+        if open || !self.style.dense {
             // Written out, an exploding die's total can be a tally, or be capped.
             self.times(count, |this, _| {
                 let term = if plain {
@@ -236,7 +235,7 @@ impl<'a> Lowering<'a> {
         folding: &Folding<'a>,
         window: Option<(Arg, Arg)>,
     ) -> bool {
-        if !self.dense
+        if !self.style.dense
             || dealer.source == Source::Deck
             || only.stream.distinct
             || only.stream.is_mapped()

@@ -2,7 +2,6 @@
 
 use super::Lowering;
 use super::builder::Label;
-use super::expr::item_kind;
 use crate::ir::{Arg, Reg};
 use crate::runtime::{Cmp, Func, Need};
 use crate::tree::{Builtin, Clause, Expr, Kind, Node};
@@ -97,7 +96,7 @@ impl<'a> Reducer<'a> {
 impl<'a> Lowering<'a> {
     /// The value of an expression that folds a pool or a comprehension, if it is one.
     pub(super) fn reduction(&mut self, expr: &'a Expr) -> Option<Arg> {
-        let address = std::ptr::from_ref(expr).addr();
+        let address = expr.address();
         let reduced = match self.look_up(|scope| scope.reduced.get(&address).copied()) {
             Some((depth, found)) => Reduced {
                 value: self.pass_down(depth, found.value),
@@ -122,7 +121,7 @@ impl<'a> Lowering<'a> {
             self.facts.is_pure(operand)
                 && !(self.facts.reads_mutable(operand) && self.facts.changes(items))
         };
-        let address = std::ptr::from_ref(items).addr();
+        let address = items.address();
         let known = self.look_up(|scope| scope.reduced.get(&address).copied()).is_some();
         (!known && reducer.operand().is_none_or(unaffected))
             .then(|| self.fold_clauses(reducer.unordered(), item, clauses, &expr.kind))
@@ -294,5 +293,5 @@ pub fn is_one(expr: &Expr) -> bool {
 
 /// The kind of the items that an expression folds or gathers.
 pub fn folded_kind(expr: &Expr) -> &Kind {
-    item_kind(&Reducer::of(expr).map_or(expr, |(_, items)| items).kind)
+    Reducer::of(expr).map_or(expr, |(_, items)| items).kind.item()
 }

@@ -1,21 +1,23 @@
-//! Shuffled lists, dealt item by item as they are read.
+//! Shuffled lists and lists of dice, dealt item by item as they are read.
 
 use super::Lowering;
 use super::builder::Exits;
 use super::control::Body;
-use super::expr::item_kind;
 use super::facts::mentions;
 use super::place::{simple_assignment, simple_variable};
 use crate::ir::{Arg, LoopKind, Op, Reg};
 use crate::runtime::{Cmp, Func, Need};
 use crate::tree::{Builtin, Change, Expr, Kind, Node, Pattern, VarId};
+use crate::walk::evaluated_once;
 
-/// A shuffled list of which only what has been read is decided.
+/// A random list of which only what has been read is decided.
 #[derive(Clone)]
 pub struct Pile {
     /// The bag of items that have no place yet.
     undealt: Reg,
     item: Kind,
+    /// For a list of dice, whose bag holds only zeros: the die's place in [`Lowering::dice`].
+    die: Option<usize>,
     /// For a pile that is read by position; one that is only popped or gone through needs none.
     places: Option<Places>,
 }
@@ -42,8 +44,9 @@ struct Reads<'a> {
 impl<'a> Lowering<'a> {
     /// A whole shuffled list.
     pub(super) fn shuffled(&mut self, items: &'a Expr, kind: &Kind) -> Arg {
-        let (pile, empty) = (self.pile_of(items), self.empty(false));
+        let pile = self.pile_of(items);
         self.stretch(|this| {
+            let empty = this.produce(Op::Orders, &[Arg::Reg(pile.undealt)], kind, false);
             let list = this.hidden(empty, kind);
             this.deal_all(&pile, &mut |this, item, _| {
                 this.update(list, Func::Push, &[Arg::Reg(list), item, Arg::Const(1)])
@@ -52,26 +55,30 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// Lowers `let pile = shuffle(…)` if `later` never needs the whole list.
+    /// Lowers `let pile = shuffle(…)` or `[d6 for …]` if `later` never needs the whole list.
     pub(super) fn let_pile(&mut self, statement: &'a Expr, later: &'a [Expr]) -> bool {
-        let Some((var, value @ Expr { node: Node::Apply(Builtin::Shuffle, items), .. })) =
-            simple_assignment(statement)
-        else {
+        let Some((var, value)) = simple_assignment(statement) else { return false };
+        let dice = self.dice_that_can_wait(value);
+        if dice.is_none() && !matches!(value.node, Node::Apply(Builtin::Shuffle, _)) {
             return false;
-        };
+        }
         let all: usize = later.iter().map(|part| mentions(part, var)).sum();
         let reads = reads(var, later);
         let loops_over =
-            |part: &Expr| matches!(&part.node, Node::For(_, items, _) if is_var(items, var));
+            |part: &Expr| part.gone_through().is_some_and(|(_, items)| is_var(items, var));
         let in_order = self.facts.stores(var) == 1 + reads.pops
-            && (all == reads.sizes + reads.pops || all == 1 && later.iter().any(loops_over));
+            && (all == reads.sizes + reads.pops
+                || all == 1 && evaluated_once(later).any(loops_over));
         let by_position =
             !self.facts.is_mutable(var) && all == reads.sizes + reads.indexes.len() + reads.slices;
         if !in_order && !by_position {
             return false;
         }
         let outer = std::mem::replace(&mut self.span, value.span);
-        let mut pile = self.pile_of(&items[0]);
+        let mut pile = match dice {
+            Some((range, die)) => self.pile_of_dice(range, die),
+            None => self.pile_of(value.children()[0]),
+        };
         if !in_order {
             let (size, empty) = (self.size_of(pile.undealt), self.empty(false));
             let blank = self.compute(Func::Push, &[empty, Arg::Const(0), size], &value.kind);
@@ -132,6 +139,9 @@ impl<'a> Lowering<'a> {
         let pile = match &items.node {
             Node::Apply(Builtin::Shuffle, items) => self.pile_of(&items[0]),
             Node::Var(var) if let Some(pile) = self.unit.scope.piles.get(var) => pile.clone(),
+            _ if let Some((range, die)) = self.dice_that_can_wait(items) => {
+                self.pile_of_dice(range, die)
+            }
             _ => return false,
         };
         self.deal_all(&pile, &mut |this, item, exits| {
@@ -166,10 +176,33 @@ impl<'a> Lowering<'a> {
     }
 
     fn pile_of(&mut self, items: &'a Expr) -> Pile {
-        let item = item_kind(&items.kind).clone();
+        let item = items.kind.item().clone();
         let (kind, items) = (Kind::Bag(Box::new(item.clone())), self.value(items));
         let bag = self.compute(Func::ToBag, &[items, Arg::Const(1)], &kind);
-        Pile { undealt: self.hidden(bag, &kind), item, places: None }
+        Pile { undealt: self.hidden(bag, &kind), item, die: None, places: None }
+    }
+
+    /// The range and die of a list whose dice give the same whenever they are rolled.
+    fn dice_that_can_wait(&self, list: &'a Expr) -> Option<(&'a Expr, &'a Expr)> {
+        // Players see all that has been rolled, and a simulation gains nothing.
+        let pays = self.style.solves && self.program.goal.is_none();
+        self.facts
+            .as_dice(list)
+            .filter(|(_, die)| pays && !self.facts.reads_mutable(die) && !self.facts.is_open(die))
+    }
+
+    fn pile_of_dice(&mut self, range: &'a Expr, die: &'a Expr) -> Pile {
+        let Node::Apply(_, ends) = &range.node else { unreachable!("a range has two ends") };
+        let (count, none) = (self.size_of_range(ends), self.label());
+        // If the die can fault, it does so here even if no item is ever read.
+        self.branch(count, Cmp::Eq, Arg::Const(0), none);
+        self.value(die);
+        self.place(none);
+        let (empty, kind) = (self.empty(true), range.kind.as_bag());
+        let zeros = self.compute(Func::Insert, &[empty, Arg::Const(0), count], &kind);
+        self.dice.push(die);
+        let (undealt, item) = (self.copy_of(zeros, &kind), die.kind.clone());
+        Pile { undealt, item, die: Some(self.dice.len() - 1), places: None }
     }
 
     /// A register for something that players must not be taken to know.
@@ -184,6 +217,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn deal(&mut self, pile: &Pile) -> Arg {
+        if let Some(die) = pile.die {
+            let one_zero = [Arg::Reg(pile.undealt), Arg::Const(0), Arg::Const(1)];
+            self.update(pile.undealt, Func::Remove, &one_zero);
+            return self.value(self.dice[die]);
+        }
         let item = self.register(&pile.item);
         self.emit(Op::Draw, &[item, pile.undealt], &[Arg::Reg(pile.undealt)]);
         Arg::Reg(item)
@@ -223,17 +261,7 @@ impl<'a> Lowering<'a> {
         let (counter, least) = offsets.iter().copied().min()?;
         let mut stack: Vec<&Expr> = later.iter().collect();
         while let Some(expr) = stack.pop() {
-            let first = match &expr.node {
-                Node::For(pattern, items, _) => Some((pattern, &**items)),
-                Node::Comprehension(_, clauses)
-                    if let Some(crate::tree::Clause::For(pattern, items)) = clauses.first() =>
-                {
-                    Some((pattern, items))
-                }
-                Node::Loop(_) => continue,
-                _ => None,
-            };
-            match first {
+            match expr.gone_through() {
                 Some((pattern, items)) if simple_variable(pattern) == Some(counter) => {
                     let moves = matches!(items.node, Node::Apply(Builtin::Range, _))
                         && !self.facts.is_mutable(counter);
@@ -243,6 +271,7 @@ impl<'a> Lowering<'a> {
                         .then_some((counter, least));
                 }
                 Some(_) => {}
+                None if matches!(expr.node, Node::Loop(_)) => {}
                 None => stack.extend(expr.children()),
             }
         }

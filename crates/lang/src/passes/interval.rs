@@ -146,6 +146,7 @@ impl Range {
             Func::Min if scalar => Range::new(a.low.min(b.low), a.high.min(b.high), whole),
             Func::Max if scalar => Range::new(a.low.max(b.low), a.high.max(b.high), whole),
             Func::Min | Func::Max => a.join(b),
+            Func::Select => b.join(c),
             Func::List => {
                 let items = args.iter().copied().reduce(Range::join).unwrap_or(Range::exactly(0));
                 items.sized(args.len() as i128, args.len() as i128)

@@ -3,17 +3,21 @@
 mod caps;
 mod coarsen;
 mod dead;
+mod finite;
 pub mod flow;
 mod interval;
 mod ranges;
 mod refusals;
 mod stretch;
+mod summaries;
+mod symmetry;
 mod tally;
 mod tidy;
 mod urns;
 
 use foldhash::HashMap;
 
+pub use finite::MOST_COUNTED;
 pub use interval::Range;
 pub use refusals::check_choices;
 pub use urns::MOST_COLOURS;
@@ -36,12 +40,16 @@ pub struct Shortcuts {
 pub type Seen = Vec<(Reg, Option<i64>, Option<i64>)>;
 
 /// Readies lowered units for [`compile`], whatever will be asked of them.
-pub fn prepare(units: &mut [Unit], heap: &Heap) {
+pub fn prepare(units: &mut [Unit], heap: &mut Heap) {
     for unit in units.iter_mut() {
         tidy::simplify(unit);
         tidy::coalesce(unit);
+        if summaries::apply(unit, heap) {
+            tidy::coalesce(unit);
+        }
     }
     ranges::annotate(units, heap);
+    units.iter_mut().for_each(finite::mark);
 }
 
 /// The model with all but one output cut away.
@@ -124,6 +132,7 @@ pub fn compile(
         if shortcuts.stretches && !chooses {
             urns::apply(&mut unit, heap);
             coarsen::apply(&mut unit);
+            symmetry::apply(&mut unit, heap);
         }
         let caps = if shortcuts.caps {
             caps::apply(&mut unit, result, heap)

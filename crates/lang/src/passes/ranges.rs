@@ -200,6 +200,7 @@ impl Analysis<'_> {
             ),
             Op::Die | Op::DieAgainst(_) => face(Source::Uniform, ins),
             Op::Coin => Range::new(0, 1, true),
+            Op::Orders => ins[0].sized(0, 0),
             Op::Pick | Op::PickWeighted | Op::Choose { .. } => ins[0].item(),
             Op::Draw => return [ins[0].item(), ins[0].sized(0, ins[0].most)],
             Op::Total { source, fold: Fold::Sum | Fold::KeptSum, .. } => face(source, &ins[3..])

@@ -22,6 +22,8 @@ pub enum Func {
     Compare(Cmp),
     Min,
     Max,
+    /// `(test, a, b)`: `a` unless the test is 0.
+    Select,
     /// Faults unless its argument is fit for a use; has no result.
     Require(Need),
     /// Also makes tuples.
@@ -172,6 +174,7 @@ impl Heap {
             Func::Compare(cmp) => Ok(Word::from(cmp.holds(self.compare(a, b)))),
             Func::Min => Ok(if self.compare(a, b).is_le() { a } else { b }),
             Func::Max => Ok(if self.compare(a, b).is_ge() { a } else { b }),
+            Func::Select => Ok(if a == 0 { arg(2) } else { b }),
             Func::Require(need) => self.require(need, a).map(|_| 0),
             _ => self.apply_to_collection(func, args),
         }

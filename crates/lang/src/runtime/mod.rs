@@ -5,11 +5,13 @@ mod collections;
 mod heap;
 mod key;
 mod reading;
+mod symmetry;
 
 pub use apply::{Cmp, Func, Need};
 pub use heap::{Heap, Word, is_handle, is_small};
 pub use key::{Key, Packer, Unpacker};
 pub use reading::{Probe, Reading};
+pub use symmetry::{Role, Symmetry};
 
 /// Items in a list, or different items in a bag.
 pub const MOST_ITEMS: usize = 2_000_000;

@@ -3,22 +3,24 @@
 use foldhash::HashMap;
 use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer, Graph, To};
 use oddsmith_core::sweep::Horizon;
-use oddsmith_core::{Detail, End, Exact, Float, Halt, Mass, Meter, Odds, Player, Ratio, Value};
+use oddsmith_core::{
+    Detail, EXACT_WORK, End, Exact, Float, Halt, Mass, Meter, Odds, Player, Ratio,
+};
 
+use super::decisions::{Opening, decision};
 use super::figures::{Arithmetic, Totals, weight_of};
-use super::task::{self, EXACT_WORK, FINEST_SCALE, Task};
+use super::task::{self, FINEST_SCALE, Task};
 use super::{Answered, Job, add_stats, refusal, simulate};
 use crate::ir::Op;
 use crate::lower::Lowered;
 use crate::passes::{self, Seen, Shortcuts};
 use crate::runtime::{Key, Unpacker};
-use crate::solution::{BestPlay, Decision, Failure, Mode, Output, Remark, Solution, Stats};
+use crate::solution::{BestPlay, Failure, Mode, Output, Remark, Solution, Stats};
 use crate::tree::{Goal, Kind, Span};
 use crate::vm::{self, Census, Code, Ending, Machine, Settings, Size, Solver, Strategy, Trouble};
 
 /// States of a model that may be infinite, beyond which it is taken to be.
 const MOST_STATES: usize = 8_000_000;
-const OPENING_CHOICES: usize = 6;
 
 /// Best play, and the first output if it was wanted.
 struct Solved {
@@ -214,8 +216,9 @@ impl Search<'_> {
         };
         let choice_nodes =
             || (0..graph.node_count() as u32).filter(|&node| graph.player(node) != Player::Chance);
-        let opening = opening(&graph)
-            .into_iter()
+        let first_met = Opening::of(&graph);
+        let opening = first_met
+            .shown()
             .map(|(node, so_far)| decision(node, so_far))
             .collect::<Result<_, _>>()?;
         let rows = choice_nodes()
@@ -255,7 +258,14 @@ impl Search<'_> {
             Stats { states: meter.states.get(), transitions: meter.transitions.get(), busiest };
         let value = value.figure().ok_or(Halt::NotInvertible)?;
         Ok(Ok(Solved {
-            best: BestPlay { goal: self.goal.0, value, opening, strategy: rows },
+            best: BestPlay {
+                goal: self.goal.0,
+                value,
+                opening,
+                opening_count: first_met.count(),
+                opening_from_here: first_met.counts_from_here(),
+                strategy: rows,
+            },
             strategy,
             first,
             warnings,
@@ -359,72 +369,4 @@ fn given_evidence<W: Arithmetic>(
     (!kept.is_none())
         .then(|| Ok(value.mul(&kept.total().inverse().ok_or(Halt::NotInvertible)?)))
         .transpose()
-}
-
-/// Puts a choice in the user's words.
-fn decision<W: Arithmetic>(
-    machine: &mut Machine<W>,
-    state: &Key,
-    worths: Vec<Option<oddsmith_core::Figure>>,
-    taken: usize,
-) -> Result<Decision, Trouble> {
-    let (at, code) = (machine.load(state), machine.code);
-    let (instr, place, heap) = (&code.unit.code[at], &code.places[at], &*machine.solver.heap);
-    let value =
-        |word, kind: &Kind| heap.value(word, kind).map_err(|fault| Trouble::at(fault, instr.span));
-    let mut variables: Vec<(String, Value)> = Vec::new();
-    for held in &place.state {
-        let (register, word) = (&code.unit.regs[held.reg as usize], machine.read(held.slot));
-        let kind = if register.kind == Kind::Nothing && heap.is_number(word) {
-            &Kind::Number
-        } else {
-            &register.kind
-        };
-        if *kind != Kind::Nothing && (held.slot != place.ins[0] || !register.name.is_empty()) {
-            let name = if register.name.is_empty() { "so far" } else { &register.name };
-            let earlier =
-                variables.iter().filter(|other| other.0.trim_end_matches('\'') == name).count();
-            variables.push((format!("{name}{}", "'".repeat(earlier)), value(word, kind)?));
-        }
-    }
-    let kind = &code.unit.regs[instr.outs[0] as usize].kind;
-    let options = heap
-        .words(machine.read(place.ins[0]))
-        .iter()
-        .zip(worths)
-        .map(|(&option, worth)| Ok((value(option, kind)?, worth)));
-    let by_opponent = matches!(instr.op, Op::Choose { opponent: true, .. });
-    Ok(Decision {
-        span: instr.span,
-        by_opponent,
-        variables,
-        options: options.collect::<Result<_, Trouble>>()?,
-        taken,
-    })
-}
-
-/// The first choices that play can come to, each with the tally so far if that is sure.
-fn opening<W: Arithmetic>(graph: &Graph<W>) -> Vec<(u32, i64)> {
-    let (mut queue, mut tallies, mut sure) = (vec![0], HashMap::from_iter([(0, 0)]), true);
-    let mut next = 0;
-    while let Some(&node) = queue.get(next) {
-        next += 1;
-        for edge in graph.chance_edges(node).iter().filter(|_| graph.player(node) == Player::Chance)
-        {
-            let (To::Node(to), via) = (edge.to(), &graph.vias[edge.via as usize]) else { continue };
-            let tally = tallies[&node] + via.shift;
-            let known = *tallies.entry(to).or_insert_with(|| {
-                queue.push(to);
-                tally
-            });
-            sure &=
-                known == tally && matches!(via.factor.as_deref(), None | Some(Mass::Point(0, _)));
-        }
-    }
-    queue.retain(|&node| graph.player(node) != Player::Chance);
-    queue
-        .into_iter()
-        .take(OPENING_CHOICES)
-        .map(|node| (node, if sure { tallies[&node] } else { 0 }))
-        .collect()
 }

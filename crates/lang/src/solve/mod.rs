@@ -1,6 +1,7 @@
 //! Answering a question about a checked program.
 
 mod choices;
+mod decisions;
 mod figures;
 mod simulate;
 mod task;
@@ -10,7 +11,7 @@ use rayon::prelude::*;
 
 pub use simulate::output_of_counts;
 
-use crate::lower::{Lowered, lower};
+use crate::lower::{Lowered, Style, lower};
 use crate::passes;
 use crate::runtime::Cause;
 use crate::solution::{Failure, Mode, Output, Question, Remark, Solution, Stats};
@@ -93,8 +94,10 @@ pub fn solve(
 
 impl Job<'_> {
     fn lower(self, dense: bool) -> Result<Lowered, Trouble> {
-        let mut lowered = lower(self.program, dense, self.control)?;
-        passes::prepare(&mut lowered.units, &lowered.heap);
+        let simulates = matches!(self.question.mode, Mode::Simulate { .. });
+        let style = Style { dense, solves: !simulates || self.program.goal.is_some() };
+        let mut lowered = lower(self.program, style, self.control)?;
+        passes::prepare(&mut lowered.units, &mut lowered.heap);
         Ok(lowered)
     }
 }

@@ -3,20 +3,20 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
-use oddsmith_core::estimate::{interval, mean_and_variance, wilson, wilson_bounds};
+use oddsmith_core::estimate::{LONGEST_PLAY, interval, mean_and_variance, wilson, wilson_bounds};
 use oddsmith_core::graph::{Explorer, To};
 use oddsmith_core::sweep::Horizon;
 use oddsmith_core::{Figure, Float, Meter, Random, Ratio, Value};
 use rayon::prelude::*;
 
 use super::task::{find_play, plain_settings};
-use super::{Answered, Job, limit};
+use super::{Answered, Job};
 use crate::ir::{Op, Unit};
 use crate::lower::Lowered;
 use crate::passes::{self, Seen, Shortcuts};
 use crate::runtime::{Heap, Key, Word};
 use crate::solution::{Counts, Failure, Mode, Output, Remark, Solution, Stats};
-use crate::vm::{self, Code, LONGEST_PLAY, Machine, Played, Simulator, Solver, Strategy, Trouble};
+use crate::vm::{self, Code, Machine, Played, Simulator, Solver, Strategy, Trouble};
 
 pub fn run(
     job: Job,
@@ -63,12 +63,6 @@ pub fn run(
         find_play(trouble, &table.control_only, &mut lowered.heap.clone(), job, strategy)
     })?;
     if let Some(counts) = counts.first() {
-        if counts.discarded == plays && first == 0 {
-            return Err(limit(
-                format!("none of the {plays} plays satisfied the model's `observe`s"),
-                "simulate more plays, or solve the model",
-            ));
-        }
         solution.warnings.extend((counts.cut > 0).then(|| Remark {
             message: format!("{} of the plays were cut: they could not end, or had not after {LONGEST_PLAY} turns", counts.cut),
             span: None,

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use oddsmith_core::graph::{self, Explorer, Graph};
 use oddsmith_core::sweep::Horizon;
-use oddsmith_core::{Detail, End, Exact, Float, Halt, Meter, Residue, Weight, Wide};
+use oddsmith_core::{Detail, EXACT_WORK, End, Exact, Float, Halt, Meter, Residue, Weight, Wide};
 
 use super::figures::{Arithmetic, Totals};
 use super::{Answered, Job, add_stats};
@@ -14,8 +14,6 @@ use crate::runtime::Heap;
 use crate::solution::{Busiest, Failure, Mode, Stats};
 use crate::vm::{self, Census, Code, Ending, Machine, Settings, Solver, Strategy, Trouble};
 
-/// The work, in the meter's units, after which the default mode turns from fractions to floats.
-pub const EXACT_WORK: u64 = 400_000_000;
 /// The work after which recursion without a bottom is not followed deeper.
 const RECURSION_WORK: u64 = 2_000_000_000;
 const DEEPEST_BOTTOMLESS: u32 = 1 << 14;
@@ -32,6 +30,7 @@ pub struct Task<'a> {
     /// One for each part of the slice.
     parts: Vec<Vec<Code>>,
     tallies: bool,
+    detail: Detail,
     scale: i64,
     stats: Stats,
 }
@@ -54,6 +53,7 @@ impl<'a> Task<'a> {
             heap,
             parts: Vec::new(),
             tallies: true,
+            detail: if job.question.summary { Detail::Moments } else { Detail::Outcomes },
             scale: 1,
             stats: Stats::default(),
         }
@@ -192,12 +192,11 @@ impl<'a> Task<'a> {
         budget: Option<u64>,
     ) -> Result<Totals<W>, Trouble> {
         let meter = Meter::new(self.job.control, budget);
-        let question = self.job.question;
-        let detail = if question.summary { Detail::Moments } else { Detail::Outcomes };
+        let (question, detail) = (self.job.question, self.detail);
         let settings =
             Settings { detail, scale: self.scale, horizon, depth, maximizes: true, tracing: false };
         let mut totals = Totals::new(self.scale);
-        self.stats = Stats::default();
+        let mut stats = Stats::default();
         for (index, codes) in self.parts.iter().enumerate() {
             let mut solve = |detail: Detail| {
                 let mut solver = Solver::<W>::new(
@@ -210,7 +209,7 @@ impl<'a> Task<'a> {
                 solver.census = question.stats.then(Census::default);
                 let solved = solver.solve(0, &[]);
                 add_stats(
-                    &mut self.stats,
+                    &mut stats,
                     Stats {
                         busiest: solver.census.and_then(|census| busiest(&census, codes)),
                         ..Stats::default()
@@ -226,8 +225,13 @@ impl<'a> Task<'a> {
             };
             let cut_short = !masses[End::REST.index()].is_none();
             // Neither the moments nor the listing of a tally mean much in a graph with holes in it.
-            if cut_short && endings.contains(&Ending::Tally) && (unbounded || question.summary) {
-                return Err(Trouble::NoTally);
+            if cut_short && endings.contains(&Ending::Tally) {
+                if unbounded {
+                    return Err(Trouble::NoTally);
+                } else if detail == Detail::Moments {
+                    self.detail = Detail::Outcomes;
+                    return self.totals(horizon, depth, budget);
+                }
             }
             totals.outgrown = totals.outgrown.or(outgrown);
             totals.add(masses, &endings, index == 0, unbounded, &self.lowered.kinds, &self.heap)?;
@@ -247,7 +251,8 @@ impl<'a> Task<'a> {
                 )?;
             }
         }
-        (self.stats.states, self.stats.transitions) = (meter.states.get(), meter.transitions.get());
+        self.stats =
+            Stats { states: meter.states.get(), transitions: meter.transitions.get(), ..stats };
         Ok(totals)
     }
 

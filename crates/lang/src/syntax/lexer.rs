@@ -54,6 +54,10 @@ impl<'s> Lexer<'s, '_> {
             let marker = if c == '/' { 2 } else { 1 };
             self.report(marker, Mistake::new("a comment starts with `#`", hints::COMMENT));
             self.at += length;
+        } else if let Some(length) = colour_code(rest) {
+            let help = "the text was copied from a terminal with its colours: remove these codes";
+            self.report(length, Mistake::new("this is a terminal's colour code", help));
+            self.at += length;
         } else if let Some((dice, length)) = dice::dice(rest) {
             self.literal(dice.map(Token::Dice), length);
         } else if c.is_ascii_digit() {
@@ -200,6 +204,13 @@ impl<'s> Lexer<'s, '_> {
             self.diagnostics.push(error);
         }
     }
+}
+
+/// The length of the ANSI colour code that the text starts with.
+fn colour_code(text: &str) -> Option<usize> {
+    let numbers = text.strip_prefix("\x1b[")?;
+    let after = numbers.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+    Some(text.len() - after.strip_prefix('m')?.len())
 }
 
 fn closer(open: &str) -> &'static str {

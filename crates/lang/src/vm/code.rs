@@ -195,7 +195,9 @@ fn fuse(unit: &Unit, live: &[flow::Regs], fast: &mut [Fast]) {
 
 fn size_of_loop(unit: &Unit, carried: &[Reg], head: usize) -> Size {
     match &unit.code[head].op {
-        Op::Head(head) if carried.iter().any(|reg| !head.bounded.contains(reg)) => {
+        Op::Head(head)
+            if !head.runs_out && carried.iter().any(|reg| !head.bounded.contains(reg)) =>
+        {
             match head.kind {
                 LoopKind::Counted | LoopKind::Pool => Size::Finite,
                 LoopKind::Open => Size::Unknown,

@@ -264,10 +264,8 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 Next::GoOn
             }
             Op::End | Op::EndWithTally | Op::EndElsewhere => Next::End(self.end(at)),
-            Op::Coarsen(reading) => {
-                let bag = self.solver.heap.coarsen(self.frame[place.ins[0] as usize], reading);
-                self.frame[place.outs[0] as usize] =
-                    bag.map_err(|fault| Trouble::at(fault, instr.span))?;
+            Op::Coarsen(_) | Op::Relabel(_) | Op::Orders => {
+                self.reshape(at)?;
                 Next::GoOn
             }
             Op::Discard => Next::End(End::DISCARDED),
@@ -281,6 +279,26 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             _ if self.width >= WIDE => Next::Stop,
             _ => self.chance(at, odds, out)?,
         })
+    }
+
+    /// Runs an instruction that only serves to keep states few.
+    #[inline(never)]
+    fn reshape(&mut self, at: usize) -> Result<(), Trouble> {
+        let (instr, place) = (&self.code.unit.code[at], &self.code.places[at]);
+        let mut values: Vec<Word> = place.ins.iter().map(|&slot| self.read(slot)).collect();
+        let (heap, meter) = (&mut *self.solver.heap, self.solver.meter);
+        let done = match &instr.op {
+            Op::Coarsen(reading) => heap.coarsen(values[0], reading).map(|bag| values[0] = bag),
+            Op::Relabel(symmetry) => {
+                meter.spend(20 * symmetry.members.len() as u64)?;
+                heap.relabel(&mut values, symmetry)
+            }
+            _ => super::chance::room_for_orders(heap, values[0], meter.control.max_memory)
+                .map(|()| values[0] = heap.collect([], false)),
+        };
+        done.map_err(|fault| Trouble::at(fault, instr.span))?;
+        place.outs.iter().zip(values).for_each(|(&slot, value)| self.frame[slot as usize] = value);
+        Ok(())
     }
 
     /// Stops a loop without chance now and then, which frees its scratch space and shows whether

@@ -14,7 +14,7 @@ use oddsmith_core::{Control, Halt, Random, Stop, Value};
 
 pub use code::{Code, Held, Size, assemble};
 pub use machine::{Ending, Machine};
-pub use simulator::{LONGEST_PLAY, Played, Simulator};
+pub use simulator::{Played, Simulator};
 pub use solver::{Census, Settings, Solver};
 
 use crate::ir::{Unit, UnitId};
@@ -50,6 +50,16 @@ impl Trouble {
     #[cold]
     pub fn at(fault: Fault, span: Span) -> Trouble {
         Trouble::Fault(Box::new(Mishap { fault, span, play: Vec::new() }))
+    }
+
+    /// Gives a solver's limit the place that ran into it, and advice to suit.
+    fn limit_at(self, span: Span, advice: &'static str) -> Trouble {
+        match &self {
+            Trouble::Halt(halt) if let Halt::Stop(Stop::Limit(limit)) = &**halt => {
+                Trouble::at(Fault::limit(&limit.message, advice), span)
+            }
+            _ => self,
+        }
     }
 
     pub fn is(&self, halt: &Halt) -> bool {

@@ -13,6 +13,9 @@ use crate::ir::{Fold, Instr, Op, Source};
 use crate::runtime::{Fault, Func, Key, Need, Word, is_small};
 use crate::tree::Span;
 
+const SMALLER_POOL: &str = "use fewer or smaller dice; or try --summary for the mean and variance of a \
+    sum, --float, or --simulate 1000 for up to 2,000,000 dice";
+
 /// What has been worked out about dice.
 pub struct Dice<W> {
     dice: HashMap<Key, Rc<Die<W>>>,
@@ -47,7 +50,8 @@ impl<W: Weight> Solver<'_, W> {
             Op::Faces { source, .. } => self.faces(source, args, instr.span).map(Rc::new),
             Op::Deal { source, descending } => self.deal(source, descending, args, instr.span),
             Op::Total { source, fold, times } => {
-                self.total(source, fold, times, args, instr.span).map(Rc::new)
+                let total = self.total(source, fold, times, args, instr.span);
+                total.map(Rc::new).map_err(|trouble| trouble.limit_at(instr.span, SMALLER_POOL))
             }
             _ => unreachable!("{:?} has no table", instr.op),
         }

@@ -1,5 +1,6 @@
 //! Playing a unit once, at random.
 
+use oddsmith_core::estimate::LONGEST_PLAY;
 use oddsmith_core::{Control, Random};
 
 use super::chance::{self, coin, empty_bag, no_arm, nothing_to_pick};
@@ -9,8 +10,6 @@ use super::{Strategy, Trouble};
 use crate::ir::{Fold, LoopKind, Op, Source, UnitId};
 use crate::runtime::{Fault, Func, Heap, MOST_ITEMS, Need, Packer, Word};
 
-/// Calls, and turns of loops whose length is not known when they begin, after which a play is cut.
-pub const LONGEST_PLAY: u64 = 1_000_000;
 /// Dice whose rolling rolls dice, inside each other, after which a play is cut.
 const DEEPEST_DICE: usize = 100;
 /// Turns between looks at the watcher and at the scratch space.
@@ -52,6 +51,7 @@ pub struct Simulator<'a> {
     /// The frames of the units under way.
     stack: Vec<Word>,
     results: Vec<Word>,
+    /// Calls, and turns of loops whose length is not known when they begin.
     length: u64,
     turns: u64,
     dice_depth: usize,
@@ -253,6 +253,7 @@ impl<'a> Simulator<'a> {
                 let pool = self.pool(*source, args[0], &args[3..])?;
                 self.fold(pool, *fold, args[1], args[2]).map_err(Ok)?
             }
+            Op::Orders => self.heap.collect([], false),
             Op::NoArm(kind) => return Err(Ok(no_arm(self.heap, args[0], kind))),
             _ => unreachable!("{op:?} is not simulated"),
         };

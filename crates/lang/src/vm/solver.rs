@@ -78,7 +78,7 @@ pub struct Solver<'a, W> {
     bytes: u64,
 }
 
-impl<W> Table<W> {
+impl<W: Weight> Table<W> {
     pub fn new(rows: Vec<Via<W>>, values: Vec<Word>) -> Table<W> {
         let spread = |row: &Via<W>| matches!(row.factor.as_deref(), Some(Mass::Spread(_)));
         Table {
@@ -87,6 +87,12 @@ impl<W> Table<W> {
             values,
             leaks: Vec::new(),
         }
+    }
+
+    /// About how many machine words it takes.
+    pub fn words(&self) -> usize {
+        let row = |row: &Via<W>| 8 + row.factor.as_deref().map_or(0, Mass::words);
+        self.rows.iter().map(row).sum::<usize>() + self.values.len()
     }
 }
 
@@ -248,9 +254,7 @@ impl<'a, W: Weight> Solver<'a, W> {
     }
 
     pub(super) fn account(&mut self, table: &Table<W>) -> Result<(), Trouble> {
-        let words: usize =
-            table.rows.iter().map(|row| 8 + row.factor.as_deref().map_or(0, Mass::words)).sum();
-        self.bytes += 8 * (words + table.values.len() + 16) as u64;
+        self.bytes += 8 * (table.words() + 16) as u64;
         Ok(self.meter.control.allow(self.bytes)?)
     }
 

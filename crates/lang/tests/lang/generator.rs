@@ -26,6 +26,9 @@ pub const FAMILIES: &[&str] = &[
     "games",
     "bounds",
     "nests",
+    "measures",
+    "rewrites",
+    "symmetries",
 ];
 
 static RULES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {

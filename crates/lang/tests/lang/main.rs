@@ -7,6 +7,7 @@ mod generator;
 mod limits;
 mod messages;
 mod naive;
+mod natural;
 mod settings;
 
 use dashu_ratio::RBig;
@@ -23,8 +24,12 @@ fn checked(source: &str, settings: &[(String, String)]) -> Program {
 
 /// Small models, each with its odds as [`listed`] writes them.
 fn meanings() -> impl Iterator<Item = (String, &'static str)> {
-    let lines = include_str!("meanings.txt").lines();
-    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+    cases(include_str!("meanings.txt"))
+}
+
+/// The lines `model ==> answer` of a file.
+fn cases(text: &str) -> impl Iterator<Item = (String, &str)> {
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
         let (source, odds) = line.split_once(" ==> ").unwrap();
         (source.replace('⏎', "\n"), odds)
     })

@@ -20,7 +20,7 @@ use crate::{Fault, Layout, Point, Position, Shape};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     /// Count in floats, and sample whatever is too wide to count.
-    Automatic,
+    Auto,
     /// Count in whole numbers.
     Exact,
     /// Sample this many layouts.
@@ -37,7 +37,7 @@ pub struct Question {
 
 impl Default for Question {
     fn default() -> Question {
-        Question { method: Method::Automatic, seed: 0, budget: BUDGET }
+        Question { method: Method::Auto, seed: 0, budget: BUDGET }
     }
 }
 
@@ -106,16 +106,14 @@ impl Analysis {
                 "this position is too large to count in whole numbers",
                 "leave out --exact",
             )),
-            (Method::Automatic, true) if board.unknown <= FLOAT_CELLS => {
+            (Method::Auto, true) if board.unknown <= FLOAT_CELLS => {
                 counted::<f64>(board, survey, false, control)
             }
-            (Method::Automatic, true) => {
+            (Method::Auto, true) => {
                 let trim = survey.spread() > TRIMMED_SPREAD;
                 counted::<Wide>(board, survey, trim, control)
             }
-            (Method::Automatic, false) => {
-                sample::analyse(board, survey, None, question.seed, control)
-            }
+            (Method::Auto, false) => sample::analyse(board, survey, None, question.seed, control),
             (Method::Sample(count), _) => {
                 sample::analyse(board, survey, Some(count), question.seed, control)
             }

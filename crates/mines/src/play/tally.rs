@@ -4,9 +4,8 @@ mod saved;
 
 use dashu_base::{BitTest, FloatEncoding};
 use dashu_int::{IBig, UBig};
+use oddsmith_core::estimate::{Z, wilson_bounds};
 
-/// The 97.5% point of the normal distribution.
-const Z: f64 = 1.959_963_984_540_054;
 /// Weights are summed in units of 2^-SCALE, of which every double is a whole number.
 const SCALE: usize = 1074;
 
@@ -51,18 +50,9 @@ impl Tally {
 
     /// The share of games won, with Wilson's interval.
     pub fn plain(&self) -> Estimate {
-        let (games, wins) = (self.games as f64, self.wins as f64);
-        if self.games == 0 {
-            return Estimate { value: 0.0, low: 0.0, high: 1.0 };
-        }
-        let centre = (wins + Z * Z / 2.0) / (games + Z * Z);
-        let reach = Z * (wins * (games - wins) / games + Z * Z / 4.0).sqrt() / (games + Z * Z);
-        let value = wins / games;
-        Estimate {
-            value,
-            low: (centre - reach).clamp(0.0, value),
-            high: (centre + reach).clamp(value, 1.0),
-        }
+        let value = self.wins as f64 / self.games.max(1) as f64;
+        let (low, high) = wilson_bounds(self.wins, self.games);
+        Estimate { value, low: low.min(value), high: high.max(value) }
     }
 
     /// The mean weight. Weights are skewed, so the interval is taken on a logarithmic scale.

@@ -25,8 +25,7 @@ fn small_boards_agree_with_listing_every_layout() {
     for _ in 0..3000 {
         let position = tampered(&mut random);
         let layouts = layouts(&position);
-        let (exact, float) =
-            (analyse(&position, Method::Exact), analyse(&position, Method::Automatic));
+        let (exact, float) = (analyse(&position, Method::Exact), analyse(&position, Method::Auto));
         if layouts.is_empty() {
             assert!(
                 matches!(
@@ -57,8 +56,7 @@ fn a_conflict_names_just_enough_clues_or_the_totals_that_fit() {
     let (mut random, mut seen) = (Random::new(2, 0), [0, 0]);
     for _ in 0..1500 {
         let position = tampered(&mut random);
-        let Err(Fault::Impossible { message, clues }) = analyse(&position, Method::Automatic)
-        else {
+        let Err(Fault::Impossible { message, clues }) = analyse(&position, Method::Auto) else {
             continue;
         };
         seen[usize::from(clues.is_empty())] += 1;
@@ -86,7 +84,7 @@ fn an_explanation_proves_its_cell_with_no_clue_to_spare() {
     let (mut random, mut by_total) = (Random::new(3, 0), 0);
     for _ in 0..400 {
         let position = small_position(&mut random);
-        let (analysis, shape) = (analyse(&position, Method::Automatic).unwrap(), position.shape);
+        let (analysis, shape) = (analyse(&position, Method::Auto).unwrap(), position.shape);
         for (mine, cell) in
             [false, true].into_iter().filter_map(|mine| Some((mine, analysis.proved(mine).next()?)))
         {
@@ -117,7 +115,7 @@ fn floats_agree_with_whole_numbers_on_large_boards() {
             coin.unit() < 0.19
         });
         let [exact, float] =
-            [Method::Exact, Method::Automatic].map(|method| analyse(&position, method).unwrap());
+            [Method::Exact, Method::Auto].map(|method| analyse(&position, method).unwrap());
         assert!(exact.log10_layouts.unwrap() > 308.0);
         for ((_, exact), (_, float)) in exact.risks().zip(float.risks()) {
             assert!((exact - float).abs() <= 1e-11 * exact.min(1.0 - exact), "{exact} {float}");
@@ -130,7 +128,7 @@ fn the_largest_board_holds_its_total_on_average() {
     let (shape, mut coin) =
         (Shape { width: 1000, height: 1000, mines: 200_000 }, Random::new(5, 1));
     let position = revealed(shape, &mut Random::new(5, 0), |_| coin.unit() < 0.02);
-    let analysis = analyse(&position, Method::Automatic).unwrap();
+    let analysis = analyse(&position, Method::Auto).unwrap();
     assert_eq!(analysis.samples, None);
     assert!((analysis.risks().map(|(_, risk)| risk).sum::<f64>() - 200_000.0).abs() < 1e-4);
 }
@@ -143,9 +141,9 @@ fn a_total_that_only_just_fits_proves_cells_on_a_huge_board() {
         position.set((6 * pair + 1, y), Cell::Opened(1));
         position.set((6 * pair + 3, y), Cell::Opened(1));
     }
-    let analysis = analyse(&position, Method::Automatic).unwrap();
+    let analysis = analyse(&position, Method::Auto).unwrap();
     assert_eq!(analysis.proved(false).count(), 300 * 150 - 1500 * 5);
     assert!((analysis.chance((2, 1)).unwrap().value - 1.0 / 3.0).abs() < 1e-12);
     position.shape.mines += 1;
-    assert_eq!(analyse(&position, Method::Automatic).unwrap().proved(false).count(), 0);
+    assert_eq!(analyse(&position, Method::Auto).unwrap().proved(false).count(), 0);
 }

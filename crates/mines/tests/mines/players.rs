@@ -123,7 +123,7 @@ fn a_position_too_large_for_the_players_own_count_gets_its_safest_cell() {
     for (x, y) in (0..1600).map(|at| (at % 40 * 5 + 1, at / 40 * 5 + 1)) {
         position.set((x, y), Cell::Opened(if (x, y) == (6, 6) { 1 } else { 3 }));
     }
-    let risks = analyse(&position, Method::Automatic).unwrap();
+    let risks = analyse(&position, Method::Auto).unwrap();
     let least = risks.risks().map(|(_, risk)| risk).fold(1.0, f64::min);
     assert_eq!(risks.chance(advise(&position, Player::Strong).clicks[0]).unwrap().value, least);
 }

@@ -40,7 +40,7 @@ fn coverage(positions: impl Iterator<Item = Position>, layouts: u64, budget: usi
         let question = Question { method: Method::Sample(layouts), seed, budget };
         let sampled = Analysis::new(&position, question, &Control::default()).unwrap();
         assert!(sampled.samples.is_some());
-        for (point, truth) in analyse(&position, Method::Automatic).unwrap().risks() {
+        for (point, truth) in analyse(&position, Method::Auto).unwrap().risks() {
             let chance = sampled.chance(point).unwrap();
             if chance.value == 0.0 || chance.value == 1.0 {
                 assert_eq!(chance.value, truth);

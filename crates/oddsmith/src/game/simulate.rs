@@ -12,9 +12,6 @@ use crate::dist::Chance;
 use crate::work::{Map, Work, pick};
 use crate::{Dist, Figure};
 
-/// The steps after which a play is cut.
-const LONGEST_PLAY: u64 = 1_000_000;
-
 pub(super) fn run<G: Game + ?Sized>(
     game: &G,
     starts: &Dist<G::State>,
@@ -58,7 +55,7 @@ fn play<G: Game + ?Sized>(
     meter: &Meter,
 ) -> Result<Option<(G::Outcome, i64)>, Trouble> {
     let mut total_score = 0;
-    for _ in 0..LONGEST_PLAY {
+    for _ in 0..estimate::LONGEST_PLAY {
         next.fill(|next| game.step(&state, next))?;
         meter.spend(10 + next.moves.len() as u64)?;
         let index = if next.player != Player::Chance {

@@ -2,14 +2,14 @@
 
 use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer};
 use oddsmith_core::sweep::{self, Guide, Horizon};
-use oddsmith_core::{Detail, End, Exact, Float, Halt, Mass, Meter, Player};
+use oddsmith_core::{Detail, EXACT_WORK, End, Exact, Float, Halt, Mass, Meter, Player};
 
 use super::rules::{Place, Rules, Trouble};
 use super::solution::{Best, Ends, Solution};
 use super::{Game, simulate};
 use crate::dist::{Arithmetic, Chance};
 use crate::figure::Trust;
-use crate::work::{EXACT_WORK, Work, halted};
+use crate::work::{Work, halted};
 use crate::{Dist, Error, Figure, Mode};
 
 /// States of a game with choices that may be infinite, beyond which it is taken to be.

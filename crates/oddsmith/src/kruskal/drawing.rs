@@ -70,10 +70,10 @@ impl Drawing {
     ///
     /// ```
     /// let drawing = "253114".parse::<oddsmith::kruskal::Row>()?.drawing([0, 3])?;
-    /// assert!(drawing.table(false).starts_with("1  2 5 3 1 1[4]\nA  o---o-----o\n"));
+    /// assert!(drawing.render(false).starts_with("1  2 5 3 1 1[4]\nA  o---o-----o\n"));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn table(&self, colour: bool) -> String {
+    pub fn render(&self, colour: bool) -> String {
         let dice = self.row.dice();
         let width = dice.iter().max().map_or(1, |most| most.to_string().len());
         let margin = dice.len().to_string().len();

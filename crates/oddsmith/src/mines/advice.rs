@@ -217,11 +217,11 @@ impl Advice {
     ///
     /// ```
     /// # use oddsmith::mines::{Player, Position};
-    /// let json = "3x1x1\n0HH".parse::<Position>()?.advise(Player::Strong)?.to_json();
+    /// let json = "3x1x1\n0HH".parse::<Position>()?.advise(Player::Strong)?.json();
     /// assert!(json.starts_with(r#"{"format":1,"click":[[1,0]],"guess":false"#));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_json(&self) -> String {
+    pub fn json(&self) -> String {
         json_line(&json!({
             "format": FORMAT,
             "click": self.clicks,
@@ -238,11 +238,11 @@ impl Advice {
     ///
     /// ```
     /// # use oddsmith::mines::{Player, Position};
-    /// let csv = "3x1x1\n0HH".parse::<Position>()?.advise(Player::Strong)?.to_csv();
+    /// let csv = "3x1x1\n0HH".parse::<Position>()?.advise(Player::Strong)?.csv();
     /// assert_eq!(csv, "x,y,mine_probability,reason\n1,0,0.0,safe\n");
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_csv(&self) -> String {
+    pub fn csv(&self) -> String {
         let row = |(x, y): &(usize, usize)| {
             [x.to_string(), y.to_string(), format!("{:?}", self.risk()), self.reason().to_string()]
         };
@@ -255,10 +255,10 @@ impl Advice {
     ///
     /// ```
     /// # use oddsmith::mines::{Player, Position};
-    /// assert!("3x1x1\nH1H".parse::<Position>()?.advise(Player::Strong)?.to_svg().contains("<circle"));
+    /// assert!("3x1x1\nH1H".parse::<Position>()?.advise(Player::Strong)?.svg().contains("<circle"));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_svg(&self) -> String {
+    pub fn svg(&self) -> String {
         picture::heat_map(&self.analysis, self.reason.map(|_| self.clicks[0]))
     }
 

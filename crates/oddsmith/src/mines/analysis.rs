@@ -21,7 +21,7 @@ use crate::{Control, Error, Fraction};
 pub enum Method {
     /// Counts in floats, to some twelve digits, and samples whatever is too wide to count.
     #[default]
-    Automatic,
+    Auto,
     /// Counts in whole numbers, which gives fractions and the number of layouts.
     Exact,
     /// Samples.
@@ -58,7 +58,7 @@ impl Position {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn analyze(&self) -> Result<Analysis, Error> {
-        self.analyze_with(Method::Automatic, &Control::new())
+        self.analyze_with(Method::Auto, &Control::new())
     }
 
     /// As [`Position::analyze`], by a chosen method and under a control.
@@ -71,7 +71,7 @@ impl Position {
     /// ```
     pub fn analyze_with(&self, method: Method, control: &Control) -> Result<Analysis, Error> {
         let (method, seed) = match method {
-            Method::Automatic => (engine::Method::Automatic, 0),
+            Method::Auto => (engine::Method::Auto, 0),
             Method::Exact => (engine::Method::Exact, 0),
             Method::Sample { layouts: 0, .. } => {
                 return Err(Error::usage("sample at least one layout"));

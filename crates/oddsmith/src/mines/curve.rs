@@ -72,7 +72,7 @@ impl Curve {
     /// # use oddsmith::{Control, mines::{Board, Run}};
     /// let mut curve = Run::new(Board::new(4, 4, 0)?, 50).weighted(true).sweep(2..=6, &Control::new())?;
     /// assert_eq!(curve.fit().unwrap().mines(), 2..=6);
-    /// assert!(curve.to_json().contains("formula"));
+    /// assert!(curve.json().contains("formula"));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn fit(&mut self) -> Option<&Fit> {
@@ -95,16 +95,16 @@ impl Curve {
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, Run}};
-    /// let json = Run::new(Board::BEGINNER, 1).sweep([3], &Control::new())?.to_json();
+    /// let json = Run::new(Board::BEGINNER, 1).sweep([3], &Control::new())?.json();
     /// assert!(json.starts_with(r#"{"format":1,"rows":[{"mines":3,"win_rate":"#));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_json(&self) -> String {
+    pub fn json(&self) -> String {
         let row = |row: &WinRate| json!({"mines": row.board().mines(), "win_rate": row.win_rate(), "games": row.games(), "wins": row.wins()});
         let mut json =
             json!({"format": FORMAT, "rows": self.rows.iter().map(row).collect::<Vec<_>>()});
         json["size"] = self.size().into();
-        let first = self.rows[0].json();
+        let first = self.rows[0].fields();
         for key in ["estimator", "player", "first_click", "seed", "first_game"] {
             json[key] = first[key].clone();
         }
@@ -118,10 +118,10 @@ impl Curve {
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, Run}};
-    /// assert_eq!(Run::new(Board::BEGINNER, 1).sweep(1..=5, &Control::new())?.to_csv().lines().count(), 6);
+    /// assert_eq!(Run::new(Board::BEGINNER, 1).sweep(1..=5, &Control::new())?.csv().lines().count(), 6);
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_csv(&self) -> String {
+    pub fn csv(&self) -> String {
         win_rate::table(&self.rows)
     }
 
@@ -129,10 +129,10 @@ impl Curve {
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, Run}};
-    /// assert!(Run::new(Board::BEGINNER, 5).sweep(1..=5, &Control::new())?.to_svg().contains("<polyline"));
+    /// assert!(Run::new(Board::BEGINNER, 5).sweep(1..=5, &Control::new())?.svg().contains("<polyline"));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_svg(&self) -> String {
+    pub fn svg(&self) -> String {
         let mut points: Vec<Point> = self
             .rows
             .iter()

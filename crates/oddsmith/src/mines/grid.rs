@@ -49,7 +49,7 @@ pub(super) fn draw(
     if analysis.is_some() {
         text += &paint(
             "2",
-            "12% chance of a mine   ok safe   * mine   F flag   cells are x,y".to_owned(),
+            "Key: % risk of a mine   ok safe   * mine   F flag   cells are x,y".to_owned(),
         );
         text.push('\n');
     } else {

@@ -64,11 +64,11 @@ impl Optimum {
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, FirstClick}};
-    /// let json = Board::new(3, 3, 3)?.optimal(FirstClick::Safe, &Control::new())?.to_json();
+    /// let json = Board::new(3, 3, 3)?.optimal(FirstClick::Safe, &Control::new())?.json();
     /// assert!(json.contains(r#""exact":"33/56""#));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_json(&self) -> String {
+    pub fn json(&self) -> String {
         json_line(&json!({
             "format": FORMAT,
             "win_rate": Figure::from(self.win_rate()),
@@ -82,11 +82,11 @@ impl Optimum {
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, FirstClick}};
-    /// let csv = Board::new(2, 2, 3)?.optimal(FirstClick::Safe, &Control::new())?.to_csv();
+    /// let csv = Board::new(2, 2, 3)?.optimal(FirstClick::Safe, &Control::new())?.csv();
     /// assert_eq!(csv, "win_rate,wins,layouts,x,y\n1,1,1,0,0\n");
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_csv(&self) -> String {
+    pub fn csv(&self) -> String {
         let oddsmith_mines::Optimum { wins, layouts, first_click: (x, y) } = self.found;
         let row = [self.win_rate().to_f64(), wins as f64, layouts as f64, x as f64, y as f64];
         csv([

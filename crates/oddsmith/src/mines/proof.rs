@@ -102,10 +102,10 @@ impl Proof {
     /// ```
     /// # use oddsmith::{Control, mines::Position};
     /// let analysis = "3x1x1\n1HH".parse::<Position>()?.analyze()?;
-    /// assert!(analysis.explain((1, 0), &Control::new())?.to_json().contains(r#""clues":[[0,0]]"#));
+    /// assert!(analysis.explain((1, 0), &Control::new())?.json().contains(r#""clues":[[0,0]]"#));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_json(&self) -> String {
+    pub fn json(&self) -> String {
         json_line(&json!({
             "format": FORMAT,
             "cell": self.cell,
@@ -120,10 +120,10 @@ impl Proof {
     /// ```
     /// # use oddsmith::{Control, mines::Position};
     /// let analysis = "3x1x1\n1HH".parse::<Position>()?.analyze()?;
-    /// assert_eq!(analysis.explain((1, 0), &Control::new())?.to_csv(), "x,y,number\n0,0,1\n");
+    /// assert_eq!(analysis.explain((1, 0), &Control::new())?.csv(), "x,y,number\n0,0,1\n");
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_csv(&self) -> String {
+    pub fn csv(&self) -> String {
         let rows = self.numbers().map(|row| row.map(|value| value.to_string()));
         csv([["x", "y", "number"].map(String::from)].into_iter().chain(rows))
     }

@@ -20,11 +20,11 @@ impl Analysis {
     ///
     /// ```
     /// # use oddsmith::mines::Position;
-    /// let json = "3x1x1\nH1H".parse::<Position>()?.analyze()?.to_json();
+    /// let json = "3x1x1\nH1H".parse::<Position>()?.analyze()?.json();
     /// assert!(json.contains(r#""mine_probability":[[0.5,null,0.5]]"#));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_json(&self) -> String {
+    pub fn json(&self) -> String {
         let number = |value: f64| serde_json::Value::from(value).to_string();
         let method = if self.samples().is_some() { "sampled" } else { "exact" };
         let mut json = format!(r#"{{"format":{FORMAT},"method":"{method}""#);
@@ -50,11 +50,11 @@ impl Analysis {
     ///
     /// ```
     /// # use oddsmith::mines::Position;
-    /// let csv = "3x1x1\nH1H".parse::<Position>()?.analyze()?.to_csv();
+    /// let csv = "3x1x1\nH1H".parse::<Position>()?.analyze()?.csv();
     /// assert_eq!(csv, "x,y,mine_probability\n0,0,0.5\n2,0,0.5\n");
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_csv(&self) -> String {
+    pub fn csv(&self) -> String {
         let (fraction, sampled) = (self.fractions(), self.samples().is_some());
         let extra =
             if sampled { Some("mine_error") } else { fraction.as_ref().map(|_| "mine_fraction") };
@@ -74,10 +74,10 @@ impl Analysis {
     ///
     /// ```
     /// # use oddsmith::mines::Position;
-    /// assert!("3x1x1\nH1H".parse::<Position>()?.analyze()?.to_svg().starts_with("<svg"));
+    /// assert!("3x1x1\nH1H".parse::<Position>()?.analyze()?.svg().starts_with("<svg"));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_svg(&self) -> String {
+    pub fn svg(&self) -> String {
         picture::heat_map(self, None)
     }
 
@@ -106,7 +106,8 @@ impl Analysis {
             let risk = self.risk_in_words(cells[0]);
             let exact = self.mine_fraction(cells[0]).map(|fraction| format!(" = {fraction}"));
             let exact = exact.filter(|exact| exact.len() < 60).unwrap_or_default();
-            text += &format!("Safest guess, at {risk}{exact}: {}\n", cell_list(&cells));
+            let name = if self.safe().is_empty() { "Safest guess" } else { "Next safest" };
+            text += &format!("{name}, at {risk}{exact}: {}\n", cell_list(&cells));
         }
         text
     }
@@ -126,7 +127,10 @@ impl Analysis {
         let found = &self.found;
         let size = match (&found.layouts, found.log10_layouts) {
             (Some(layouts), _) if layouts.is_one() => "1 layout fits".to_owned(),
-            (Some(layouts), _) => format!("{layouts} layouts fit"),
+            (Some(layouts), _) => {
+                let count = u64::try_from(layouts).map_or_else(|_| layouts.to_string(), grouped);
+                format!("{count} layouts fit")
+            }
             (_, Some(..0.1)) => "1 layout fits".to_owned(),
             (_, Some(log @ ..9.0)) => {
                 format!("{} layouts fit", grouped(10f64.powf(log).round() as u64))

@@ -107,22 +107,22 @@ impl WinRate {
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, Run}};
-    /// assert!(Run::new(Board::BEGINNER, 5).play(&Control::new())?.to_json().contains(r#""games":5"#));
+    /// assert!(Run::new(Board::BEGINNER, 5).play(&Control::new())?.json().contains(r#""games":5"#));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_json(&self) -> String {
-        json_line(&self.json())
+    pub fn json(&self) -> String {
+        json_line(&self.fields())
     }
 
     /// A heading and one row.
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, Run}};
-    /// let csv = Run::new(Board::BEGINNER, 5).play(&Control::new())?.to_csv();
+    /// let csv = Run::new(Board::BEGINNER, 5).play(&Control::new())?.csv();
     /// assert!(csv.starts_with("player,mines,games,wins,win_rate,low,high\nstrong,10,5,"));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_csv(&self) -> String {
+    pub fn csv(&self) -> String {
         table([self])
     }
 
@@ -138,7 +138,7 @@ impl WinRate {
         if self.rules.weighted { self.tally.weighted() } else { self.tally.plain() }
     }
 
-    pub(super) fn json(&self) -> Value {
+    pub(super) fn fields(&self) -> Value {
         let Rules { board, first_click, player, seed, weighted } = self.rules;
         json!({
             "format": FORMAT,
@@ -269,12 +269,12 @@ impl Comparison {
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, Player, Run}};
-    /// let json = Run::new(Board::BEGINNER, 5).compare(Player::Fast, &Control::new())?.to_json();
+    /// let json = Run::new(Board::BEGINNER, 5).compare(Player::Fast, &Control::new())?.json();
     /// assert!(json.contains(r#""rival":{"player":"fast""#));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_json(&self) -> String {
-        let (mut json, rival) = (self.player.json(), &self.rival);
+    pub fn json(&self) -> String {
+        let (mut json, rival) = (self.player.fields(), &self.rival);
         json["rival"] = json!({"player": rival.rules.player.to_string(), "wins": rival.wins(), "win_rate": rival.win_rate()});
         json["difference"] = json!(self.difference());
         json_line(&json)
@@ -284,11 +284,11 @@ impl Comparison {
     ///
     /// ```
     /// # use oddsmith::{Control, mines::{Board, Player, Run}};
-    /// let csv = Run::new(Board::BEGINNER, 5).compare(Player::Fast, &Control::new())?.to_csv();
+    /// let csv = Run::new(Board::BEGINNER, 5).compare(Player::Fast, &Control::new())?.csv();
     /// assert_eq!(csv.lines().count(), 3);
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn to_csv(&self) -> String {
+    pub fn csv(&self) -> String {
         table([&self.player, &self.rival])
     }
 

@@ -175,7 +175,20 @@ impl Answer {
                 *output = Output::new(counted, whole.mode);
             }
         }
-        Ok(whole)
+        whole.with_plays_kept()
+    }
+
+    /// Refuses a simulation of which `observe` left nothing.
+    pub(super) fn with_plays_kept(self) -> Result<Answer, Error> {
+        match (self.mode, &self.first().counts) {
+            (Mode::Simulate { plays, .. }, Some(counts)) if counts.discarded == plays => {
+                Err(Error::limit(
+                    format!("none of the {plays} plays satisfied the model's `observe`s"),
+                    "simulate more plays, or solve the model",
+                ))
+            }
+            _ => Ok(self),
+        }
     }
 
     fn absorb(&mut self, next: Answer) -> Result<(), Error> {
@@ -251,7 +264,7 @@ impl Answer {
     }
 }
 
-pub(super) fn named_values(values: Vec<(String, oddsmith_core::Value)>) -> Vec<(String, Value)> {
+fn named_values(values: Vec<(String, oddsmith_core::Value)>) -> Vec<(String, Value)> {
     values.into_iter().map(|(name, value)| (name, Value::from_core(value))).collect()
 }
 

@@ -1,9 +1,8 @@
 //! How best to play a model with choices.
 
-use oddsmith_lang::solution;
+use oddsmith_lang::solution::{self, Holder};
 use oddsmith_lang::tree::Goal;
 
-use super::answer::named_values;
 use crate::diagnostic::Source;
 use crate::{Figure, Place, Value};
 
@@ -34,6 +33,11 @@ pub struct BestPlay {
     pub goal: Figure,
     /// The first choices that a play can meet, at most a few.
     pub opening: Vec<Decision>,
+    /// How many such choices there are in all.
+    pub opening_count: usize,
+    /// Whether their worths count a tally from the choice on, since it may have several values
+    /// by then. Those in the strategy always do.
+    pub opening_from_here: bool,
     /// Every choice that can arise, if [`Options::strategy`](crate::Options::strategy) asked.
     pub strategy: Vec<Decision>,
 }
@@ -53,10 +57,9 @@ pub struct Decision {
     pub place: Place,
     /// Whether it is an `oppose`.
     pub by_opponent: bool,
-    /// The variables that the choice depends on.
+    /// The variables that the choice depends on. A value without a name goes by its text.
     pub variables: Vec<(String, Value)>,
-    /// Each option with the goal's value after it, or `None` if that is not finite. A tally counts
-    /// from here on, except in an opening choice that is reached with one value of it.
+    /// Each option with the goal's value after it, or `None` if that is not finite.
     pub options: Vec<(Value, Option<Figure>)>,
     /// The index of the option to take.
     pub taken: usize,
@@ -83,7 +86,7 @@ impl BestPlay {
         let decision = |row: solution::Decision| Decision {
             place: source.spanned(row.span),
             by_opponent: row.by_opponent,
-            variables: named_values(row.variables),
+            variables: variables(row.variables, source),
             options: row.options.into_iter().map(option).collect(),
             taken: row.taken,
         };
@@ -91,7 +94,26 @@ impl BestPlay {
             maximizes: best.goal == Goal::Maximize,
             goal: Figure::from_core(best.value),
             opening: best.opening.into_iter().map(decision).collect(),
+            opening_count: best.opening_count,
+            opening_from_here: best.opening_from_here,
             strategy: best.strategy.into_iter().map(decision).collect(),
         }
     }
+}
+
+/// A name that comes again, as in a function and its caller, gets a prime.
+fn variables(held: Vec<(Holder, oddsmith_core::Value)>, source: &Source) -> Vec<(String, Value)> {
+    let mut variables: Vec<(String, Value)> = Vec::new();
+    for (holder, value) in held {
+        let mut name = match holder {
+            Holder::Variable(name) => name,
+            Holder::Part(span) => source.excerpt(source.spanned(span)),
+            Holder::Unfinished(span) => format!("{} so far", source.excerpt(source.spanned(span))),
+        };
+        while variables.iter().any(|other| other.0 == name) {
+            name.push('\'');
+        }
+        variables.push((name, Value::from_core(value)));
+    }
+    variables
 }

@@ -168,10 +168,10 @@ impl Model {
     /// ```
     pub fn solve(&self, options: &Options) -> Result<Answer, Error> {
         let question = options.question(self.outputs())?;
-        match oddsmith_lang::solve(&self.program, &question, &options.control.0) {
-            Ok(solution) => Ok(Answer::new(solution, &question, &self.source)),
-            Err(failure) => Err(self.explain(failure)),
-        }
+        let solved = oddsmith_lang::solve(&self.program, &question, &options.control.0);
+        let solution = solved.map_err(|failure| self.explain(failure))?;
+        let answer = Answer::new(solution, &question, &self.source);
+        if options.first_play.is_some() { Ok(answer) } else { answer.with_plays_kept() }
     }
 
     /// The language's keywords, for an editor.

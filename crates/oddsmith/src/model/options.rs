@@ -48,7 +48,8 @@ pub enum Mode {
 #[must_use]
 pub struct Options {
     mode: Mode,
-    first_play: u64,
+    /// Set for a slice of a simulation.
+    pub(super) first_play: Option<u64>,
     output: Option<String>,
     question: Question,
     pub(super) control: Control,
@@ -76,14 +77,14 @@ impl Options {
     }
 
     /// Starts a simulation at this play of its seed's series instead of play 0, to cut it into
-    /// slices for [`Answer::combine`](crate::Answer::combine).
+    /// slices for [`Answer::combine`](crate::Answer::combine). A slice may keep none of its plays.
     ///
     /// ```
     /// # use oddsmith::{Mode, Options};
     /// let second_half = Options::new().mode(Mode::Simulate { plays: 500, seed: 0 }).first_play(500);
     /// ```
     pub fn first_play(mut self, first: u64) -> Options {
-        self.first_play = first;
+        self.first_play = Some(first);
         self
     }
 
@@ -168,13 +169,14 @@ impl Options {
         let Question { tolerance, .. } = self.question(&[])?;
         Ok(Work {
             mode: self.mode,
-            first_play: self.first_play,
+            first_play: self.first_play.unwrap_or(0),
             tolerance,
             control: &self.control.0,
         })
     }
 
     fn engine_mode(&self) -> Result<solution::Mode, Error> {
+        let first = self.first_play.unwrap_or(0);
         Ok(match self.mode {
             Mode::Auto => solution::Mode::Auto,
             Mode::Exact => solution::Mode::Exact,
@@ -186,16 +188,12 @@ impl Options {
                 return Err(Error::usage(format!("the modulus {other} is not a prime below 2^63"))
                     .with_help("contests mostly ask for 998244353 or 1000000007"));
             }
-            Mode::Simulate { plays, .. }
-                if plays == 0 || plays.checked_add(self.first_play).is_none() =>
-            {
+            Mode::Simulate { plays, .. } if plays == 0 || plays.checked_add(first).is_none() => {
                 return Err(Error::usage(
                     "a simulation needs at least 1 play, and fewer than 2^64",
                 ));
             }
-            Mode::Simulate { plays, seed } => {
-                solution::Mode::Simulate { plays, seed, first: self.first_play }
-            }
+            Mode::Simulate { plays, seed } => solution::Mode::Simulate { plays, seed, first },
         })
     }
 }

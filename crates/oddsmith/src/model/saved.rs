@@ -121,7 +121,7 @@ stored_by_field! {
     Place { line, column, start, end }
     Stats { states, transitions, busiest, variables }
     Output { name, outcomes, mean, variance, rest, endless, counts, modulus }
-    BestPlay { maximizes, goal, opening, strategy }
+    BestPlay { maximizes, goal, opening, opening_count, opening_from_here, strategy }
     Decision { place, by_opponent, variables, options, taken }
 }
 

@@ -54,6 +54,8 @@ impl Serialize for Viewed<'_, Answer> {
         if let Some(best) = answer.best_play() {
             map.serialize_entry("goal", &best.goal)?;
             map.serialize_entry("opening", &best.opening.iter().map(decision).collect::<Json>())?;
+            map.serialize_entry("opening_count", &best.opening_count)?;
+            map.serialize_entry("opening_from_here", &best.opening_from_here)?;
         }
         let outputs: Vec<_> = answer.outputs().iter().map(|output| Viewed(output, view)).collect();
         map.serialize_entry("outputs", &outputs)?;

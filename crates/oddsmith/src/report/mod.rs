@@ -1,11 +1,12 @@
 //! Answers written for people and programs: tables, JSON, CSV and charts.
 
-mod best_play;
 mod csv;
 mod fold;
 mod json;
 mod measures;
+mod opening;
 mod plot;
+mod strategy;
 mod table;
 
 use crate::{Answer, Figure, Output, Value};

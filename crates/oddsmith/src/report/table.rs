@@ -305,6 +305,15 @@ fn percent(chance: &Figure) -> String {
         .filter(|margin| *margin > Scaled::from(5e-5) || *margin > chance.scaled().times(0.01));
     match margin {
         _ if chance.is_partial() => "unknown".into(),
+        // What was not explored can only add to a chance.
+        Some(margin)
+            if let Some((low, high)) = chance.bounds()
+                && margin > Scaled::from(0.01)
+                && low > 0.0
+                && chance.to_f64() - low < 1e-6 =>
+        {
+            format!("{text} to {}%", (100.0 * high).ceil())
+        }
         Some(margin) if !text.starts_with(['<', '>']) => {
             format!("{text} ± {}%", small(margin.times(100.0), Round::Up))
         }

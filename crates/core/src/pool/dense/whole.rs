@@ -3,8 +3,7 @@
 use dashu_int::{IBig, UBig, Word};
 
 use super::{Dense, Row, place, span};
-use crate::number::limbs::add_mul_word;
-use crate::pool::product_work;
+use crate::number::limbs::{add_mul_word, count_product, product_work};
 use crate::{Exact, Weight};
 
 /// No entry overflows into the next, so the row can also be treated as one long number.
@@ -48,10 +47,13 @@ impl Dense for Exact {
         if by_rows <= product_work(short_len * width, long_len * width) {
             for (term, whole) in factors[0].iter().zip(&short) {
                 let shift = place(term.0, factors[0][0].0, step);
-                product.add_multiple(&row, shift, whole.as_sign_words().1);
+                let digits = whole.as_sign_words().1;
+                count_product(row.words.len(), digits.len());
+                product.add_multiple(&row, shift, digits);
             }
         } else {
             let other = lay_out(factors[0], &short, sum_bits);
+            count_product(row.words.len(), other.words.len());
             let whole = UBig::from_words(&row.words) * UBig::from_words(&other.words);
             product.words = whole.as_words().to_vec();
         }

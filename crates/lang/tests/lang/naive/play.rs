@@ -155,6 +155,7 @@ impl Player<'_> {
             Node::Output(values) => return Err(Stop::Output(self.all(values)?)),
             Node::Observe(test) => self.holds(test)?.then_some(NOTHING).ok_or(Stop::Discarded)?,
             Node::NoArm(_) => return Err(Stop::Fault),
+            Node::Inlined(_) => unreachable!("a checked tree has none"),
         })
     }
 

@@ -1,13 +1,12 @@
-//! Best play: the opening choice for a table, and the whole strategy as CSV.
+//! The whole strategy as CSV.
 
 use super::Report;
 use super::csv::{number_cell, sheet, value_cell};
-use crate::text::{self, Align, for_spreadsheet};
-use crate::{Answer, BestPlay, Decision, Figure, Value};
+use crate::text::for_spreadsheet;
+use crate::{Decision, Figure, Value};
 
 /// With more different options than this, they are listed in each row rather than head columns.
 const MOST_OPTION_COLUMNS: usize = 24;
-const MOST_OPTIONS_SHOWN: usize = 5;
 
 impl Report<'_> {
     /// A CSV row for each choice that can arise: its place, its variables, the option to take and
@@ -33,63 +32,6 @@ impl Report<'_> {
         let rows = decisions
             .map(|(answer, row)| [self.keys(answer, with_model), columns.cells(row)].concat());
         sheet(std::iter::once(header).chain(rows))
-    }
-
-    /// The goal's value and the first choices, for the top of a table.
-    pub(super) fn opening(&self, answer: &Answer, best: &BestPlay) -> String {
-        let aim = if best.maximizes { "highest" } else { "lowest" };
-        let mut text = format!(
-            "{} {}\n",
-            self.bold(&format!("best play: the {aim} mean is")),
-            self.amount(&best.goal)
-        );
-        let rows: Vec<Vec<String>> =
-            best.opening.iter().map(|row| opening_row(row, best.maximizes)).collect();
-        if let Some(first) = best.opening.first() {
-            let one_place = best.opening.iter().all(|row| row.place == first.place);
-            let heading = match one_place {
-                true => format!(
-                    "opening choice, line {}: {}",
-                    first.place.line,
-                    answer.source.excerpt(first.place)
-                ),
-                false => "opening choices".into(),
-            };
-            text += &format!(
-                "{}\n{}",
-                text::for_terminal(&heading),
-                text::columns(&rows, &[Align::Left; 3])
-            );
-        }
-        text
-    }
-}
-
-fn opening_row(row: &Decision, maximizes: bool) -> Vec<String> {
-    let worth = |index: usize| row.options[index].1.as_ref();
-    let shown = |index: usize| {
-        let worth = worth(index).map_or("not finite".into(), |worth| worth.with_margin(6));
-        format!("{} ({worth})", text::shortened(&row.options[index].0.plain(), 40))
-    };
-    let sign = if maximizes == row.by_opponent { 1.0 } else { -1.0 };
-    let rank = |index: usize| worth(index).map_or(f64::INFINITY, |worth| sign * worth.to_f64());
-    let mut others: Vec<usize> =
-        (0..row.options.len()).filter(|&index| index != row.taken).collect();
-    others.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
-    let mut listed: Vec<String> =
-        others.iter().take(MOST_OPTIONS_SHOWN).map(|&index| shown(index)).collect();
-    if others.len() > listed.len() {
-        listed.push(format!("{} more", others.len() - listed.len()));
-    }
-    let variables: Vec<_> =
-        row.variables.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-    let verb = if row.by_opponent { "the opponent takes" } else { "take" };
-    let take = format!("{verb} {}", shown(row.taken));
-    let instead =
-        if listed.is_empty() { String::new() } else { format!("not {}", listed.join(", ")) };
-    match variables.is_empty() {
-        true => vec![String::new(), take, instead],
-        false => vec![format!("  {}:", text::shortened(&variables.join(", "), 100)), take, instead],
     }
 }
 
@@ -144,9 +86,8 @@ impl<'a> Columns<'a> {
         let mut cells =
             vec![row.place.line.to_string(), row.place.column.to_string(), player.into()];
         cells.extend(self.variables.iter().map(|name| {
-            // Two variables can share a name, as in a function and its caller.
-            let named = row.variables.iter().filter(|variable| variable.0 == *name);
-            named.map(|(_, value)| value_cell(value)).collect::<Vec<_>>().join("; ")
+            let named = row.variables.iter().find(|variable| variable.0 == *name);
+            named.map(|(_, value)| value_cell(value)).unwrap_or_default()
         }));
         cells.push(value_cell(row.choice()));
         let worth =

@@ -1,0 +1,181 @@
+//! Keeping of a collection only what is asked of it.
+//!
+//! One that is only added to and measured becomes a number for each measure, a list whose order
+//! nothing reads becomes a bag, and a tuple that is only taken apart becomes its parts.
+
+mod writer;
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::flow;
+use crate::ir::{Arg, Instr, Op, Reg, Unit};
+use crate::runtime::{Func, Heap, Word};
+use crate::tree::Kind;
+use writer::Writer;
+
+/// With more, the collection itself is the shorter state.
+const MOST_SUMMARIES: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Summary {
+    Size,
+    Sum,
+    Count(Word),
+    /// A bag with at least those of its items that are in this list.
+    Among(Word),
+    /// 0 for an empty collection, like the next.
+    Least,
+    Greatest,
+    Field(Word),
+    /// Whether it has items. The extremes read the old value, so it is worked out last.
+    Any,
+}
+
+/// What is kept of a register.
+#[derive(Clone, Debug, PartialEq)]
+enum Form {
+    Summaries(BTreeSet<Summary>),
+    Unordered,
+    Whole,
+}
+
+/// Says whether anything changed.
+pub fn apply(unit: &mut Unit, heap: &mut Heap) -> bool {
+    let chooses = unit.code.iter().any(|instr| matches!(instr.op, Op::Choose { .. }));
+    // The refusal of a shuffle that outlasts a choice follows the list as it was written.
+    if chooses && unit.regs.iter().any(|register| register.shuffled.is_some()) {
+        return false;
+    }
+    let survey = Survey::of(unit);
+    let changes = |(form, register): (&Form, &crate::ir::Register)| match form {
+        Form::Summaries(_) => true,
+        Form::Unordered => matches!(register.kind, Kind::List(_)),
+        Form::Whole => false,
+    };
+    if !survey.forms.iter().zip(&unit.regs).any(changes) {
+        return false;
+    }
+    let mut writer = Writer::new(&survey, std::mem::take(&mut unit.regs), heap);
+    unit.rewrite(|_, instr, code| code.extend(writer.replace(instr)));
+    unit.regs = writer.finish();
+    true
+}
+
+struct Survey {
+    forms: Vec<Form>,
+    /// Registers that only ever hold an item of a constant list, with that list.
+    items_of: HashMap<Reg, Word>,
+}
+
+impl Survey {
+    fn of(unit: &Unit) -> Survey {
+        let least = |register: &crate::ir::Register| match register.kind {
+            Kind::List(_) | Kind::Bag(_) | Kind::Tuple(_) => Form::Summaries(BTreeSet::new()),
+            _ => Form::Whole,
+        };
+        let mut survey =
+            Survey { forms: unit.regs.iter().map(least).collect(), items_of: HashMap::default() };
+        let writes = flow::write_counts(unit);
+        unit.params.iter().for_each(|&param| survey.forms[param as usize] = Form::Whole);
+        for instr in &unit.code {
+            for &out in &instr.outs {
+                let is_tuple = matches!(unit.regs[out as usize].kind, Kind::Tuple(_));
+                if is_tuple && !matches!(instr.op, Op::Apply(Func::Copy | Func::List)) {
+                    survey.forms[out as usize] = Form::Whole;
+                }
+                if let (Op::Apply(Func::Index), Arg::Const(list)) =
+                    (&instr.op, *instr.ins.first().unwrap_or(&Arg::Reg(out)))
+                    && writes[out as usize] == 1
+                {
+                    survey.items_of.insert(out, list);
+                }
+            }
+        }
+        let mut grew = true;
+        while std::mem::take(&mut grew) {
+            for instr in unit.code.iter().rev() {
+                for (index, reg) in instr
+                    .ins
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, arg)| Some((index, arg.reg()?)))
+                {
+                    if survey.forms[reg as usize] != Form::Whole {
+                        let asked = survey.asked(instr, index, &unit.regs[reg as usize].kind);
+                        grew |= survey.forms[reg as usize].include(asked);
+                    }
+                }
+            }
+        }
+        survey
+    }
+
+    /// The summary that the instruction reads of its first argument, which is of this kind.
+    fn read(&self, instr: &Instr, kind: &Kind) -> Option<Summary> {
+        let numbers = *kind.item() == Kind::Number;
+        let Op::Apply(func) = instr.op else { return None };
+        Some(match (func, instr.ins.get(1)) {
+            (Func::Size, _) => Summary::Size,
+            (Func::Sum, _) => Summary::Sum,
+            (Func::Least, _) if numbers => Summary::Least,
+            (Func::Greatest, _) if numbers => Summary::Greatest,
+            (Func::Count, Some(&Arg::Const(item))) => Summary::Count(item),
+            (Func::Count, Some(Arg::Reg(item))) => Summary::Among(*self.items_of.get(item)?),
+            (Func::Index, Some(&Arg::Const(field)))
+                if matches!(kind, Kind::Tuple(_)) && !instr.risky =>
+            {
+                Summary::Field(field)
+            }
+            _ => return None,
+        })
+    }
+
+    fn asked(&self, instr: &Instr, index: usize, kind: &Kind) -> Form {
+        use Func::*;
+        if let Some(summary) = self.read(instr, kind).filter(|_| index == 0) {
+            let any = matches!(summary, Summary::Least | Summary::Greatest).then_some(Summary::Any);
+            return Form::Summaries([summary].into_iter().chain(any).collect());
+        }
+        let passed_on =
+            (index < inputs_passed_on(instr)).then(|| &self.forms[instr.outs[0] as usize]);
+        match (&instr.op, passed_on) {
+            (_, Some(form)) if *form != Form::Whole => form.clone(),
+            _ if index > 0 => Form::Whole,
+            (Op::Apply(ToBag | Sorted | Least | Greatest | Count | Counts | Distinct), _) => {
+                Form::Unordered
+            }
+            (
+                Op::Apply(Highest | Lowest | LargestSet | LongestStraight | Subsets) | Op::Pick,
+                _,
+            ) => Form::Unordered,
+            _ => Form::Whole,
+        }
+    }
+}
+
+impl Form {
+    /// Says whether it grew.
+    fn include(&mut self, other: Form) -> bool {
+        let joined = match (&*self, other) {
+            (Form::Summaries(these), Form::Summaries(mut those)) => {
+                those.extend(these);
+                if those.len() > MOST_SUMMARIES { Form::Unordered } else { Form::Summaries(those) }
+            }
+            (Form::Whole, _) | (_, Form::Whole) => Form::Whole,
+            _ => Form::Unordered,
+        };
+        std::mem::replace(self, joined) != *self
+    }
+}
+
+/// How many of its first arguments have all their items go to its result.
+fn inputs_passed_on(instr: &Instr) -> usize {
+    match instr.op {
+        Op::Apply(Func::Copy | Func::Sorted | Func::Reverse | Func::Push | Func::Insert) => 1,
+        Op::Apply(Func::ToBag) if instr.ins[1] == Arg::Const(1) => 1,
+        Op::Apply(Func::Concat | Func::Union) => 2,
+        _ => 0,
+    }
+}

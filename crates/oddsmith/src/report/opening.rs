@@ -1,0 +1,88 @@
+//! The goal's value and the first choices, for the top of a table.
+
+use super::Report;
+use crate::text::{self, Align, grouped};
+use crate::{Answer, BestPlay, Decision, Value};
+
+const MOST_OTHER_OPTIONS: usize = 3;
+
+type Variable = (String, Value);
+
+impl Report<'_> {
+    pub(super) fn opening(&self, answer: &Answer, best: &BestPlay) -> String {
+        let aim = if best.maximizes { "highest" } else { "lowest" };
+        let goal = self.bold(&format!("best play: the {aim} mean is"));
+        let mut text = format!("{goal} {}\n", self.amount(&best.goal));
+        let Some(first) = best.opening.first() else { return text };
+        let one_place = best.opening.iter().all(|row| row.place == first.place);
+        let heading = match one_place {
+            true => format!(
+                "opening choice, line {}: {}",
+                first.place.line,
+                answer.source.excerpt(first.place)
+            ),
+            false => "opening choices".into(),
+        };
+        text += &format!("{}\n", text::for_terminal(&heading));
+        let is_shared = |variable: &&Variable| {
+            best.opening.len() > 1
+                && best.opening.iter().all(|row| row.variables.contains(variable))
+        };
+        let shared = settings(first.variables.iter().filter(is_shared));
+        if !shared.is_empty() {
+            text += &format!("  with {}\n", text::for_terminal(&shared));
+        }
+        let mut choices: Vec<&Decision> = best.opening.iter().collect();
+        choices.sort_by_key(|row| (row.place.start, &row.variables));
+        let row = |row: &Decision| {
+            let situation = match settings(row.variables.iter().filter(|one| !is_shared(one))) {
+                own if own.is_empty() => own,
+                own => format!("  {own}:"),
+            };
+            let verb = if row.by_opponent { "the opponent takes" } else { "take" };
+            vec![
+                situation,
+                format!("{verb} {}", option(row, row.taken)),
+                others(row, best.maximizes),
+            ]
+        };
+        text +=
+            &text::columns(&choices.into_iter().map(row).collect::<Vec<_>>(), &[Align::Left; 3]);
+        if let more @ 1.. = best.opening_count.saturating_sub(best.opening.len()) {
+            text +=
+                &format!("  and {} more; --strategy FILE.csv has them all\n", grouped(more as u64));
+        }
+        if best.opening_from_here {
+            text += "  Worths leave out what was counted before the choice.\n";
+        }
+        text
+    }
+}
+
+fn settings<'a>(variables: impl Iterator<Item = &'a Variable>) -> String {
+    let settings: Vec<_> = variables.map(|(name, value)| format!("{name} = {value}")).collect();
+    text::shortened(&settings.join(", "), 100)
+}
+
+fn option(row: &Decision, index: usize) -> String {
+    let (value, worth) = &row.options[index];
+    let worth = worth.as_ref().map_or("not finite".into(), |worth| worth.with_margin(6));
+    format!("{} ({worth})", text::shortened(&value.plain(), 40))
+}
+
+/// The options that are not taken, best first.
+fn others(row: &Decision, maximizes: bool) -> String {
+    let sign = if maximizes == row.by_opponent { 1.0 } else { -1.0 };
+    let rank = |index: usize| {
+        row.options[index].1.as_ref().map_or(f64::INFINITY, |worth| sign * worth.to_f64())
+    };
+    let mut others: Vec<usize> =
+        (0..row.options.len()).filter(|&index| index != row.taken).collect();
+    others.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
+    let mut listed: Vec<String> =
+        others.iter().take(MOST_OTHER_OPTIONS).map(|&index| option(row, index)).collect();
+    if others.len() > listed.len() {
+        listed.push(format!("{} more", others.len() - listed.len()));
+    }
+    if listed.is_empty() { String::new() } else { format!("not {}", listed.join(", ")) }
+}
