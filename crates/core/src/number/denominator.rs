@@ -3,6 +3,7 @@
 //! Many numbers share one denominator, and meet the same others again and again: what it takes to
 //! align them is worked out once and remembered.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
@@ -162,16 +163,26 @@ impl Memory {
     #[cold]
     fn work_out(&mut self, parts: [&Denominator; 3], small: u64) -> Alignment {
         let [sum, a, b] = parts.map(Denominator::factors);
-        let term = combine(a, &combine(b, &factorise(small), |a, b| a + b), |a, b| a + b);
-        let sum_by =
-            Product { factors: combine(&term, sum, u64::saturating_sub), value: OnceLock::new() };
-        let term_by = multiply(&combine(sum, &term, u64::saturating_sub));
-        let common = if sum_by.factors.is_empty() {
-            parts[0].clone()
-        } else {
-            self.share(combine(sum, &term, u64::max))
+        let term = match (b, small) {
+            ([], 1) => Cow::Borrowed(a),
+            _ => combine(a, &combine(b, &factorise(small), |a, b| a + b), |a, b| a + b).into(),
         };
-        if self.alignments.len() >= REMEMBERED / (1 + term.len() / 64) {
+        let (mut sum_by, mut term_by) = (Vec::new(), Vec::new());
+        side_by_side(sum, &term, |factor, in_sum, in_term| match in_sum.cmp(&in_term) {
+            Ordering::Less => sum_by.push((factor.clone(), in_term - in_sum)),
+            Ordering::Greater => term_by.push((factor.clone(), in_sum - in_term)),
+            Ordering::Equal => {}
+        });
+        let length = term.len();
+        let common = match term {
+            _ if sum_by.is_empty() => parts[0].clone(),
+            Cow::Borrowed(_) if term_by.is_empty() => parts[1].clone(),
+            Cow::Owned(term) if term_by.is_empty() => self.share(term),
+            _ => self.share(combine(sum, &term, u64::max)),
+        };
+        let (sum_by, term_by) =
+            (Product { factors: sum_by, value: OnceLock::new() }, multiply(&term_by));
+        if self.alignments.len() >= REMEMBERED / (1 + length / 64) {
             self.alignments.clear();
         }
         Alignment { common, sum_by, term_by, _parts: parts.map(Denominator::clone) }
@@ -240,25 +251,44 @@ fn factorise(mut rest: u64) -> Vec<(Factor, u64)> {
 
 /// Joins two products factor by factor.
 fn combine(
-    mut left: &[(Factor, u64)],
-    mut right: &[(Factor, u64)],
+    left: &[(Factor, u64)],
+    right: &[(Factor, u64)],
     exponent: impl Fn(u64, u64) -> u64,
 ) -> Vec<(Factor, u64)> {
-    let mut factors = Vec::with_capacity(left.len().max(right.len()) + 1);
-    loop {
-        let order = match (left.first(), right.first()) {
-            (None, None) => return factors,
-            (Some(_), None) => Ordering::Less,
-            (None, Some(_)) => Ordering::Greater,
-            (Some(a), Some(b)) => a.0.cmp(&b.0),
-        };
-        let a = if order.is_le() { left.split_off_first() } else { None };
-        let b = if order.is_ge() { right.split_off_first() } else { None };
-        let joined = exponent(a.map_or(0, |a| a.1), b.map_or(0, |b| b.1));
-        if let (Some((factor, _)), 1..) = (a.or(b), joined) {
+    let mut factors = Vec::with_capacity(left.len().max(right.len()) + 2);
+    side_by_side(left, right, |factor, a, b| {
+        if let joined @ 1.. = exponent(a, b) {
             factors.push((factor.clone(), joined));
         }
+    });
+    factors
+}
+
+/// Visits each factor of either product, ascending, with its exponent in each.
+#[inline]
+fn side_by_side(
+    mut left: &[(Factor, u64)],
+    mut right: &[(Factor, u64)],
+    mut visit: impl FnMut(&Factor, u64, u64),
+) {
+    while let ([(a, in_left), later_left @ ..], [(b, in_right), later_right @ ..]) = (left, right) {
+        match a.cmp(b) {
+            Ordering::Equal => {
+                visit(a, *in_left, *in_right);
+                (left, right) = (later_left, later_right);
+            }
+            Ordering::Less => {
+                visit(a, *in_left, 0);
+                left = later_left;
+            }
+            Ordering::Greater => {
+                visit(b, 0, *in_right);
+                right = later_right;
+            }
+        }
     }
+    left.iter().for_each(|(factor, exponent)| visit(factor, *exponent, 0));
+    right.iter().for_each(|(factor, exponent)| visit(factor, 0, *exponent));
 }
 
 fn multiply(factors: &[(Factor, u64)]) -> UBig {

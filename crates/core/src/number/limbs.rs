@@ -54,8 +54,14 @@ pub fn add_product(sum: &mut Digits, a: &[Word], b: &[Word]) {
         let product = UBig::from_words(a) * UBig::from_words(b);
         return add_row(sum, 0, product.as_words(), 1);
     }
-    if sum.is_empty() && long.len() > 2 {
-        sum.reserve(long.len() + short.len() + 1);
+    if sum.is_empty() {
+        if long.len() > 2 {
+            sum.reserve(long.len() + short.len() + 1);
+        }
+        if let &[factor] = short {
+            sum.extend_from_slice(long);
+            return scale_by_word(sum, factor);
+        }
     }
     for (offset, &factor) in short.iter().enumerate() {
         add_row(sum, offset, long, factor);
@@ -66,7 +72,8 @@ pub fn add_product(sum: &mut Digits, a: &[Word], b: &[Word]) {
 fn add_row(sum: &mut Digits, offset: usize, digits: &[Word], factor: Word) {
     let end = offset + digits.len();
     if sum.len() < end {
-        sum.resize(end, 0);
+        // Mostly by a word or two, for which `resize` is slow.
+        (sum.len()..end).for_each(|_| sum.push(0));
     }
     let mut carry = add_mul_word(&mut sum[offset..end], digits, factor);
     for slot in &mut sum[end..] {
@@ -88,6 +95,11 @@ pub fn scale(digits: &mut Digits, factor: &[Word]) {
         let old = std::mem::take(digits);
         return add_product(digits, &old, factor);
     };
+    scale_by_word(digits, factor);
+}
+
+#[inline]
+fn scale_by_word(digits: &mut Digits, factor: Word) {
     let mut carry: Word = 0;
     for digit in digits.iter_mut() {
         let wide = DoubleWord::from(*digit) * DoubleWord::from(factor) + DoubleWord::from(carry);
