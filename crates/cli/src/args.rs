@@ -97,7 +97,7 @@ pub struct Common {
     /// How many threads to use; the answer is the same on any number [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
-    /// Give up after this long
+    /// Give up after this long (not for `repl`)
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// Give up rather than use more memory than this: 500MB, 16GB

@@ -23,11 +23,23 @@ pub struct Unit {
     pub stretches: Vec<std::ops::Range<usize>>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum StandIn {
+    /// The text of what first writes it.
+    Writer,
+    /// The text that it was worked out for ahead of time.
+    Text(Span),
+    /// It means nothing to the user.
+    Nothing,
+}
+
 #[derive(Clone, Debug)]
 pub struct Register {
     pub kind: Kind,
     /// What the user calls it, if anything.
     pub name: String,
+    /// What stands for the name of one that has none.
+    pub stand_in: StandIn,
     /// Where the shuffle is whose hidden order it holds.
     pub shuffled: Option<Span>,
 }
@@ -91,9 +103,11 @@ pub enum Op {
     },
     /// `(count, source…)`: begins a pool. Gives its possible faces, ascending, and for a
     /// simulation the bag that was rolled. With `itemwise`, nothing asks which faces are equal.
+    /// With `commutes`, the code would do the same for the dice one by one, in any order.
     Faces {
         source: Source,
         itemwise: bool,
+        commutes: bool,
     },
     /// `(face, undecided, rolled, source…)`: how many of the undecided show this face, given that
     /// none shows one that came before.
@@ -106,7 +120,8 @@ pub enum Op {
         unit: UnitId,
         times: Option<i64>,
     },
-    /// Picks from a list. `id` is the same in every slice of the model.
+    /// Picks from a list. `id` is the same in every slice of the model. A second argument is what
+    /// the options were made of, and is only there to be shown.
     Choose {
         id: usize,
         opponent: bool,
@@ -167,6 +182,12 @@ pub enum Fold {
     KeptSum,
     LargestSet { cap: u64 },
     LongestStraight { cap: u64 },
+}
+
+impl Register {
+    pub fn new(kind: Kind, name: String) -> Register {
+        Register { kind, name, stand_in: StandIn::Writer, shuffled: None }
+    }
 }
 
 impl Arg {
@@ -269,7 +290,7 @@ impl Instr {
 
 impl Unit {
     pub fn register(&mut self, kind: Kind) -> Reg {
-        self.regs.push(Register { kind, name: String::new(), shuffled: None });
+        self.regs.push(Register::new(kind, String::new()));
         self.regs.len() as Reg - 1
     }
 

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use oddsmith::Model;
+use oddsmith::{ErrorKind, Mode, Model, Options};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
@@ -142,19 +142,30 @@ impl Repl<'_> {
 
     /// Answers an entry that gives a value, and remembers one that does not.
     fn evaluate(&mut self, entry: &str) -> Result<(), Failure> {
-        let mut statements = self.remembered.clone();
+        let no_question = match Model::named("input", &script(&self.remembered, entry)) {
+            Ok(model) => return super::answer(vec![model], &self.flags, self.session),
+            Err(error) => error,
+        };
+        let checked = |statements: Vec<String>| {
+            Model::named("input", &script(&statements, "return 0")).map(|model| (model, statements))
+        };
+        let added = || checked([&self.remembered[..], &[entry.into()]].concat());
         let earlier = declared(entry)
-            .and_then(|name| statements.iter().position(|old| declared(old) == Some(name)));
-        match earlier {
-            Some(index) => statements[index] = entry.into(),
-            None => statements.push(entry.into()),
-        }
-        let as_question = Model::named("input", &script(&self.remembered, entry));
-        match (as_question, Model::named("input", &script(&statements, "return 0"))) {
-            (Ok(model), _) => return super::answer(vec![model], &self.flags, self.session),
-            (Err(_), Ok(_)) => self.remembered = statements,
-            (Err(_), Err(error)) if declared(entry).is_some() => return Err(error.into()),
-            (Err(error), Err(_)) => return Err(error.into()),
+            .and_then(|name| self.remembered.iter().rposition(|old| declared(old) == Some(name)));
+        let (model, statements) = match earlier {
+            Some(index) => {
+                let mut replaced = self.remembered.clone();
+                replaced[index] = entry.into();
+                // `let x = x + 1` needs the old one.
+                checked(replaced).or_else(|error| added().map_err(|_| error))?
+            }
+            None if declared(entry).is_some() => added()?,
+            None => added().map_err(|_| no_question)?,
+        };
+        // A statement that faults would spoil every entry after it.
+        match model.solve(&Options::new().mode(Mode::Float).control(self.session.control())) {
+            Err(error) if error.kind() != ErrorKind::Limit => return Err(error.into()),
+            _ => self.remembered = statements,
         }
         Ok(())
     }

@@ -166,6 +166,40 @@ fn the_prompt_remembers_statements_and_outlives_mistakes() {
 }
 
 #[test]
+fn the_prompt_builds_on_an_old_value_and_forgets_a_fault() {
+    let ran = fed(&["repl"], b"let x = d4\nlet x = x + 1\nlet z = 1 / (d2 - 1)\nx\n");
+    assert_eq!(ran.err.matches("error").count(), 1, "{}", ran.err);
+    assert!(ran.err.contains("division by zero") && ran.out.contains("mean 3.5 "), "{}", ran.out);
+}
+
+#[test]
+fn choices_are_shown_by_what_the_player_sees() {
+    let header = |model: &str| {
+        let strategy = printed(&[
+            "eval",
+            &format!("maximize; let p = roll(2, d3); {model}"),
+            "--strategy",
+            "-",
+        ]);
+        strategy.lines().next().unwrap().split(",take").next().unwrap().to_string()
+    };
+    assert_eq!(header("choose(subsets(p)).sum() % 2"), "line,column,player,p");
+    let folded = header("if choose([true, false]) { p.max() } else { p.min() + 1 }");
+    assert_eq!(folded, "line,column,player,p.max(),p.min()");
+    let table =
+        printed(&["eval", "maximize; let x = d20; if choose([true, false]) { x } else { d20 }"]);
+    assert!(table.contains("and 8 more"), "{table}");
+}
+
+#[test]
+fn a_faulty_play_names_real_cards() {
+    let model = r#"let k = bag([(1, "a"), (1, "b"), (2, "a")]); 1 / (k.draw()[0] - k.draw()[0])"#;
+    let ran = oddsmith(&["eval", model]);
+    ran.refused(1, r#"(1, "a")"#);
+    ran.refused(1, r#"(1, "b")"#);
+}
+
+#[test]
 fn examples_and_completions_are_built_in() {
     assert!(printed(&["examples"]).contains("craps"));
     assert_eq!(printed(&["examples", "Bag-of-Mice.odds"]), printed(&["examples", "bag_of_mice"]));

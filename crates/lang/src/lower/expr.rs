@@ -94,7 +94,8 @@ impl<'a> Lowering<'a> {
             Builtin::Choose | Builtin::Oppose => {
                 self.choices += 1;
                 let op = Op::Choose { id: self.choices - 1, opponent: builtin == Builtin::Oppose };
-                return self.produce(op, &args, kind, true);
+                let source = made_of(&exprs[0]).map(|var| self.variable(var));
+                return self.produce(op, &[&args[..], source.as_slice()].concat(), kind, true);
             }
             Builtin::Neg => return self.apply(Func::Sub, &[Arg::Const(0), args[0]], kind),
             Builtin::Not => {
@@ -133,6 +134,18 @@ impl<'a> Lowering<'a> {
     fn has(&mut self, items: Arg, item: Arg, cmp: Cmp) -> Arg {
         let count = self.apply(Func::Count, &[items, item], &Kind::Number);
         self.apply(Func::Compare(cmp), &[count, Arg::Const(0)], &Kind::Bool)
+    }
+}
+
+/// The collection whose subsets or items these options are.
+fn made_of(options: &Expr) -> Option<VarId> {
+    let Node::Apply(Builtin::Subsets | Builtin::Sorted | Builtin::Counts, args) = &options.node
+    else {
+        return None;
+    };
+    match args[0].node {
+        Node::Var(var) => Some(var),
+        _ => made_of(&args[0]),
     }
 }
 

@@ -36,6 +36,7 @@ pub struct Lowered {
     pub globals: Vec<Word>,
     /// The kinds that outputs have, by the number that ends give them.
     pub kinds: Vec<Kind>,
+    pub style: Style,
 }
 
 struct Lowering<'a> {
@@ -103,7 +104,7 @@ pub fn lower(program: &Program, style: Style, control: &Control) -> Result<Lower
     lowering.value(&program.body);
     let main = lowering.finish_with_functions()?;
     let Lowering { units, heap, globals, kinds, .. } = lowering;
-    Ok(Lowered { units, main, heap, globals, kinds })
+    Ok(Lowered { units, main, heap, globals, kinds, style })
 }
 
 impl Lowering<'_> {

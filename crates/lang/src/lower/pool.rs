@@ -10,7 +10,7 @@ use super::control::Body;
 use super::facts::{jumps, mentions};
 use super::place::simple_assignment;
 use super::reduce::{Reduced, Reducer, folded_kind, is_one};
-use crate::ir::{Arg, Op};
+use crate::ir::{Arg, Op, StandIn};
 use crate::runtime::Func;
 use crate::tree::{Builtin, Change, Clause, Dice, Expr, Keep, Kind, Node, Pattern, Place, VarId};
 use crate::walk::evaluated_once;
@@ -141,6 +141,15 @@ impl<'a> Lowering<'a> {
                     .filter(|instr| matches!(instr.op, Op::Total { .. }));
                 totals.for_each(|total| total.span = exprs[0].span);
                 for (expr, reduced) in exprs.into_iter().zip(results) {
+                    let stand_ins = [
+                        (reduced.value, StandIn::Text(expr.span)),
+                        (reduced.exists, StandIn::Nothing),
+                    ];
+                    for (value, stand_in) in stand_ins {
+                        value
+                            .reg()
+                            .inspect(|&reg| self.unit.unit.regs[reg as usize].stand_in = stand_in);
+                    }
                     self.unit.scope.reduced.insert(expr.address(), reduced);
                 }
                 self.unit.scope.unneeded.extend(aliases.into_keys());

@@ -41,6 +41,7 @@ struct Turn {
 struct Plan {
     descending: bool,
     itemwise: bool,
+    commutes: bool,
     /// Only this many dice, in the order of the sweep, can matter.
     needed: Option<Arg>,
 }
@@ -108,7 +109,7 @@ impl<'a> Lowering<'a> {
         counts: bool,
         body: Body<'_, 'a>,
     ) {
-        let plan = Plan { descending: false, itemwise: !counts, needed: None };
+        let plan = Plan { descending: false, itemwise: !counts, commutes: false, needed: None };
         self.sweep(dealers, plan, &mut |this, turn, exits| {
             this.branch(turn.showing, Cmp::Eq, Arg::Const(0), exits.next_turn);
             if !counts {
@@ -309,11 +310,21 @@ impl<'a> Lowering<'a> {
                 && !one.stream.counts
                 && (one.reducer.adds() || matches!(one.reducer, Reducer::Extreme(_)))
         });
-        self.sweep(dealers, Plan { descending, itemwise, needed }, &mut |this, turn, _| {
-            for ((one, folding), window) in uses.iter().zip(foldings).zip(&windows) {
-                this.fold_face(one, folding, *window, turn, &dealers[0].item);
-            }
+        let commutes = uses.iter().all(|Use { stream, reducer, .. }| {
+            stream.windows.is_empty()
+                && !stream.distinct
+                && !stream.counts
+                && (reducer.adds() || matches!(reducer, Reducer::Extreme(_) | Reducer::Bag(_)))
         });
+        self.sweep(
+            dealers,
+            Plan { descending, itemwise, commutes, needed },
+            &mut |this, turn, _| {
+                for ((one, folding), window) in uses.iter().zip(foldings).zip(&windows) {
+                    this.fold_face(one, folding, *window, turn, &dealers[0].item);
+                }
+            },
+        );
     }
 
     fn fold_face(
@@ -381,7 +392,11 @@ impl<'a> Lowering<'a> {
         let (mut all_faces, mut total, mut states) = (None, Arg::Const(0), Vec::new());
         for dealer in dealers {
             let outs = [self.register(&list), self.register(&bag)];
-            let op = Op::Faces { source: dealer.source, itemwise: plan.itemwise };
+            let op = Op::Faces {
+                source: dealer.source,
+                itemwise: plan.itemwise,
+                commutes: plan.commutes,
+            };
             self.emit(op, &outs, &[&[dealer.count], &dealer.args[..]].concat()).risky = true;
             all_faces = Some(all_faces.map_or(Arg::Reg(outs[0]), |others| {
                 let joined = self.compute(Func::Concat, &[others, Arg::Reg(outs[0])], &list);

@@ -127,7 +127,7 @@ fn cap_pool(instr: &mut Instr, demand: Demand, dice: &mut HashMap<UnitId, Demand
         Op::Total { source: Source::Unit(die), .. } if face.low >= 0 && face.high == INFINITE => {
             dice.insert(*die, Demand::new(-INFINITE, face.low.max(high.into())));
         }
-        Op::Faces { source: Source::Unit(die), itemwise: true } if !face.has_bounds() => {
+        Op::Faces { source: Source::Unit(die), itemwise: true, .. } if !face.has_bounds() => {
             dice.insert(*die, demand);
         }
         _ => return false,

@@ -4,18 +4,19 @@
 //! and parts of it taken, then cards that give the same results can all be one card.
 
 use super::flow;
-use crate::ir::{Arg, Instr, Op, Reg, Unit};
+use crate::ir::{Arg, Instr, Op, Reg, Source, Unit};
 use crate::runtime::{Func, Probe, Reading};
 use crate::tree::Kind;
 
 pub fn apply(unit: &mut Unit) {
     let mut done: Vec<Reg> = Vec::new();
     let undone = |unit: &Unit, done: &[Reg]| {
-        unit.code
-            .iter()
-            .filter(|instr| instr.op == Op::Draw)
-            .map(|draw| draw.outs[1])
-            .find(|bag| !done.contains(bag))
+        let drawn_from = |instr: &Instr| match instr.op {
+            Op::Draw => Some(instr.outs[1]),
+            Op::Faces { source: Source::Deck, .. } => instr.ins[1].reg(),
+            _ => None,
+        };
+        unit.code.iter().filter_map(drawn_from).find(|bag| !done.contains(bag))
     };
     while let Some(bag) = undone(unit, &done) {
         let family = family(unit, bag);
@@ -33,9 +34,9 @@ pub fn apply(unit: &mut Unit) {
     }
 }
 
-/// Whether its last result is its first argument, perhaps less a card.
+/// Whether its last result is its first argument, perhaps less some cards.
 fn passes_on(instr: &Instr) -> bool {
-    matches!(instr.op, Op::Draw | Op::Apply(Func::Copy))
+    matches!(instr.op, Op::Draw | Op::Apply(Func::Copy | Func::Remove))
 }
 
 /// The registers that a bag passes through.
@@ -64,9 +65,26 @@ fn reading(unit: &Unit, family: &[Reg]) -> Option<Reading> {
     let is_bag = |reg: &Reg| matches!(unit.regs[*reg as usize].kind, Kind::Bag(_));
     // Registers that hold a card or something made of one alone, with its place among the values.
     let mut made: Vec<(Reg, usize)> = Vec::new();
+    // Dealing a hand goes through the faces, and takes those that show out of the deck.
+    let mut faces: Vec<Arg> = Vec::new();
+    let deals = |instr: &Instr, faces: &[Arg]| match instr.op {
+        Op::Deal { .. } => faces.contains(&instr.ins[0]),
+        Op::Apply(Func::Remove) => faces.contains(&instr.ins[1]),
+        _ => false,
+    };
     for instr in unit.code.iter().filter(|instr| instr.reads().any(|reg| family.contains(&reg))) {
         match instr.op {
             Op::Draw if writes[instr.outs[0] as usize] == 1 => made.push((instr.outs[0], 0)),
+            Op::Faces { source: Source::Deck, commutes: true, .. } => {
+                for turn in
+                    unit.code.iter().filter(|turn| turn.ins.contains(&Arg::Reg(instr.outs[0])))
+                {
+                    let face = *turn.outs.first().filter(|&&face| writes[face as usize] == 1)?;
+                    made.push((face, 0));
+                    faces.push(Arg::Reg(face));
+                }
+            }
+            _ if deals(instr, &faces) => {}
             Op::Apply(Func::Copy | Func::Size) => {}
             Op::Apply(Func::Insert | Func::Union) if family.contains(&instr.outs[0]) => {}
             _ => return None,
@@ -84,6 +102,9 @@ fn reading(unit: &Unit, family: &[Reg]) -> Option<Reading> {
                 args: instr.ins.iter().map(|arg| arg.constant()).collect(),
             };
             match instr.op {
+                _ if deals(instr, &faces) && instr.reads().any(|bag| family.contains(&bag)) => {
+                    continue;
+                }
                 Op::Branch(cmp) if alone => reading.probes.push(probe(Func::Compare(cmp))),
                 Op::Apply(func) if alone && !instr.outs.is_empty() => {
                     reading.probes.push(probe(func))

@@ -6,6 +6,7 @@ mod dead;
 mod finite;
 pub mod flow;
 mod interval;
+mod leads;
 mod ranges;
 mod refusals;
 mod stretch;
@@ -44,11 +45,18 @@ pub fn prepare(units: &mut [Unit], heap: &mut Heap) {
     for unit in units.iter_mut() {
         tidy::simplify(unit);
         tidy::coalesce(unit);
-        if summaries::apply(unit, heap) {
-            tidy::coalesce(unit);
-        }
     }
     ranges::annotate(units, heap);
+    let mut changed = false;
+    for unit in units.iter_mut() {
+        if summaries::apply(unit, heap) {
+            tidy::coalesce(unit);
+            changed = true;
+        }
+    }
+    if changed {
+        ranges::annotate(units, heap);
+    }
     units.iter_mut().for_each(finite::mark);
 }
 
@@ -68,6 +76,7 @@ pub fn follow(unit: &mut Unit, seen: &HashMap<usize, Seen>) {
     unit.rewrite(|_, mut instr, code| {
         if let Op::Choose { id, .. } = instr.op {
             instr.op = Op::Follow { id };
+            instr.ins.truncate(1);
             for &(mut reg, low, high) in seen.get(&id).into_iter().flatten() {
                 for (func, bound) in [(Func::Max, low), (Func::Min, high)] {
                     if let Some(bound) = bound {
@@ -133,6 +142,7 @@ pub fn compile(
             urns::apply(&mut unit, heap);
             coarsen::apply(&mut unit);
             symmetry::apply(&mut unit, heap);
+            leads::apply(&mut unit);
         }
         let caps = if shortcuts.caps {
             caps::apply(&mut unit, result, heap)

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use oddsmith_core::graph::{Graph, To};
 use oddsmith_core::{Figure, Mass, Player, Weight};
 
-use crate::ir::{Op, Reg, Unit};
+use crate::ir::{Op, Reg, StandIn, Unit};
 use crate::runtime::{Func, Key};
 use crate::solution::{Decision, Holder};
 use crate::tree::Kind;
@@ -50,11 +50,14 @@ pub fn decision<W: Weight>(
     })
 }
 
-/// None for a register that has no name and only ever holds one constant.
+/// None for a register that would tell the user nothing.
 fn holder(unit: &Unit, reg: Reg) -> Option<Holder> {
-    let name = &unit.regs[reg as usize].name;
-    if !name.is_empty() {
-        return Some(Holder::Variable(name.clone()));
+    let register = &unit.regs[reg as usize];
+    match register.stand_in {
+        _ if !register.name.is_empty() => return Some(Holder::Variable(register.name.clone())),
+        StandIn::Text(span) => return Some(Holder::Part(span)),
+        StandIn::Nothing => return None,
+        StandIn::Writer => {}
     }
     let mut writers = unit.code.iter().filter(|instr| instr.outs.contains(&reg));
     let first = writers.next()?;

@@ -95,7 +95,10 @@ pub fn solve(
 impl Job<'_> {
     fn lower(self, dense: bool) -> Result<Lowered, Trouble> {
         let simulates = matches!(self.question.mode, Mode::Simulate { .. });
-        let style = Style { dense, solves: !simulates || self.program.goal.is_some() };
+        self.lower_as(Style { dense, solves: !simulates || self.program.goal.is_some() })
+    }
+
+    fn lower_as(self, style: Style) -> Result<Lowered, Trouble> {
         let mut lowered = lower(self.program, style, self.control)?;
         passes::prepare(&mut lowered.units, &mut lowered.heap);
         Ok(lowered)

@@ -8,9 +8,9 @@ use oddsmith_core::{Detail, EXACT_WORK, End, Exact, Float, Halt, Meter, Residue,
 use super::figures::{Arithmetic, Totals};
 use super::{Answered, Job, add_stats};
 use crate::ir::Unit;
-use crate::lower::Lowered;
+use crate::lower::{Lowered, Style};
 use crate::passes::{self, Seen, Shortcuts};
-use crate::runtime::Heap;
+use crate::runtime::{Cause, Heap};
 use crate::solution::{Busiest, Failure, Mode, Stats};
 use crate::vm::{self, Census, Code, Ending, Machine, Settings, Solver, Strategy, Trouble};
 
@@ -258,8 +258,13 @@ impl<'a> Task<'a> {
 
     /// The fault again, or another, with the rolls of a play that reaches it.
     fn with_play(&mut self, fault: Trouble) -> Trouble {
-        let codes = self.compile(Shortcuts { caps: true, ..Shortcuts::default() }).swap_remove(0);
-        find_play(fault, &codes, &mut self.heap, self.job, self.strategy)
+        // Rewriting changes what is rolled. But a strategy only fits the code that it was found in.
+        let style = Style { solves: false, ..self.lowered.style };
+        let as_written = self.seen.is_none().then(|| self.job.lower_as(style).ok()).flatten();
+        let lowered = as_written.as_ref().unwrap_or(self.lowered);
+        let mut task = Task::new(self.job, lowered, self.output, self.strategy, self.seen);
+        let codes = task.compile(Shortcuts { caps: true, ..Shortcuts::default() }).swap_remove(0);
+        find_play(fault, &codes, &mut task.heap, self.job, self.strategy)
     }
 
     /// Adds to a limit on memory which variables make the states.
@@ -304,12 +309,11 @@ pub fn find_play(
     strategy: &Strategy,
 ) -> Trouble {
     const WORK: u64 = 1_000_000_000;
-    if !matches!(&fault, Trouble::Fault(mishap) if mishap.fault.cause() != crate::runtime::Cause::Limit)
-    {
+    let is_mistake = |trouble: &Trouble| trouble.cause().is_some_and(|cause| cause != Cause::Limit);
+    if !is_mistake(&fault) {
         return fault;
     }
-    let overflow = matches!(&fault, Trouble::Fault(mishap) if mishap.fault.cause() == crate::runtime::Cause::Overflow);
-    let horizon = if overflow {
+    let horizon = if fault.cause() == Some(Cause::Overflow) {
         Horizon::Finite
     } else {
         Horizon::Open { tolerance: job.question.tolerance, surely: false }
@@ -321,7 +325,7 @@ pub fn find_play(
         let mut machine = Machine::new(&mut solver, 0);
         let start = machine.start(&[]);
         match machine.trace(start) {
-            Some(traced @ Trouble::Fault(_)) => return traced,
+            Some(traced) if is_mistake(&traced) => return traced,
             Some(Trouble::Bottomless) => {}
             _ => break,
         }

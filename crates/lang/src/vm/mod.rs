@@ -19,7 +19,7 @@ pub use solver::{Census, Settings, Solver};
 
 use crate::ir::{Unit, UnitId};
 use crate::passes::{self, Shortcuts};
-use crate::runtime::{Fault, Heap, Key, Word};
+use crate::runtime::{Cause, Fault, Heap, Key, Word};
 use crate::tree::Span;
 
 /// Why a solve stopped. All but the first two ask for it to be done another way.
@@ -59,6 +59,14 @@ impl Trouble {
                 Trouble::at(Fault::limit(&limit.message, advice), span)
             }
             _ => self,
+        }
+    }
+
+    /// None unless it is a fault.
+    pub fn cause(&self) -> Option<Cause> {
+        match self {
+            Trouble::Fault(mishap) => Some(mishap.fault.cause()),
+            _ => None,
         }
     }
 

@@ -13,8 +13,8 @@ use crate::ir::{Fold, Instr, Op, Source};
 use crate::runtime::{Fault, Func, Key, Need, Word, is_small};
 use crate::tree::Span;
 
-const SMALLER_POOL: &str = "use fewer or smaller dice; or try --summary for the mean and variance of a \
-    sum, --float, or --simulate 1000 for up to 2,000,000 dice";
+const SMALLER_POOL: &str = "use fewer or smaller dice. The mean and variance of a sum need only \
+    --summary, floats take less room than fractions, and --simulate 1000 rolls up to 2,000,000 dice";
 
 /// What has been worked out about dice.
 pub struct Dice<W> {

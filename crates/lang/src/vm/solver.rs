@@ -159,8 +159,7 @@ impl<'a, W: Weight> Solver<'a, W> {
     /// It is reported after all if too much is left.
     #[cold]
     pub(super) fn excuse(&mut self, trouble: Trouble, size: Size) -> Result<End, Trouble> {
-        let overflow =
-            matches!(&trouble, Trouble::Fault(mishap) if mishap.fault.cause() == Cause::Overflow);
+        let overflow = trouble.cause() == Some(Cause::Overflow);
         match self.settings.horizon {
             _ if !overflow || size == Size::Finite && self.settings.depth.is_none() => Err(trouble),
             Horizon::Finite => Err(trouble),

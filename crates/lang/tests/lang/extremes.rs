@@ -110,3 +110,19 @@ fn recursion_without_a_bottom_is_followed_to_the_tolerance() {
     assert!(matches!(rest, Figure::Bounded { high, .. } if high.to_f64() < 1e-12), "{rest:?}");
     assert_refused("fn up(n) { if n > 0 { up(n) + [n] } else { [] } }; up(3)", "no play came");
 }
+
+#[test]
+fn a_sum_that_no_play_asks_for_does_not_overflow() {
+    let fractions =
+        "let h = []; for i in 1..50 { h.push(1/i) }; if h.size() < 3 { h.sum() } else { h.min() }";
+    assert_eq!(odds(fractions), "1/50");
+    let large = "let h = bag(); h.add(10**10, 10**10); if d2 == 3 { h.sum() } else { h.size() }";
+    assert_eq!(odds(large), "10000000000");
+}
+
+/// From deuce the server wins with p² / (p² + q²); the whole game is the textbook p⁴ (15 − 4p − 10p² / (1 − 2pq)).
+#[test]
+fn a_game_that_is_won_by_two_is_exact() {
+    let game = "let (a, b) = (0, 0); while max(a, b) < 4 or abs(a - b) < 2 { if chance(2/3) { a += 1 } else { b += 1 } }; a > b";
+    assert_eq!(odds(game), "false: 35/243, true: 208/243");
+}

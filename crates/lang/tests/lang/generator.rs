@@ -29,6 +29,7 @@ pub const FAMILIES: &[&str] = &[
     "measures",
     "rewrites",
     "symmetries",
+    "leads",
 ];
 
 static RULES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {

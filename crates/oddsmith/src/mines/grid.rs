@@ -35,11 +35,17 @@ pub(super) fn draw(
             for x in columns.clone() {
                 let risk = analysis.and_then(|analysis| analysis.mine_probability((x, y)));
                 let (label, code) = look(position.0.at((x, y)), risk);
-                text += &match (is_marked[shape.cell((x, y))], x == first) {
-                    (true, _) => paint("1", "▶".to_owned()),
-                    (false, true) => paint("2", "│".to_owned()),
-                    (false, false) => " ".to_owned(),
+                let marked = is_marked[shape.cell((x, y))];
+                // The arrow touches the label that it points at.
+                let (gap, label) = match (marked, label.chars().count()) {
+                    (true, 3) => (paint("1", "▶".to_owned()), label),
+                    _ => {
+                        let gap =
+                            if x == first { paint("2", "│".to_owned()) } else { " ".to_owned() };
+                        (gap, if marked { format!("▶{label}") } else { label })
+                    }
                 };
+                text += &gap;
                 text += &paint(code, format!("{label:>3}"));
             }
             text.push('\n');

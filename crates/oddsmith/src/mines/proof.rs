@@ -133,7 +133,7 @@ impl Proof {
     /// ```
     /// # use oddsmith::{Control, mines::Position};
     /// let analysis = "3x1x1\n1HH".parse::<Position>()?.analyze()?;
-    /// assert!(analysis.explain((1, 0), &Control::new())?.render(false).contains("▶  1▶  #"));
+    /// assert!(analysis.explain((1, 0), &Control::new())?.render(false).contains("▶1  ▶#"));
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn render(&self, colour: bool) -> String {

@@ -70,7 +70,9 @@ impl Report<'_> {
         for (name, share) in [("(rest)", output.rest()), ("(endless)", output.endless())] {
             entries.extend(occurs(share, output).then(|| (name.into(), share.clone())));
         }
-        let highest = entries.iter().map(|(_, chance)| chance.to_f64()).fold(0.0, f64::max);
+        // Without outcomes, the rest must not look like the whole.
+        let least = if output.outcomes().is_empty() { 1.0 } else { 0.0 };
+        let highest = entries.iter().map(|(_, chance)| chance.to_f64()).fold(least, f64::max);
         let listed = &entries[..entries.len().min(rows.names().len())];
         let fractions =
             self.full || listed.iter().all(|(_, chance)| chance.exact().is_none_or(is_short));
@@ -99,7 +101,7 @@ impl Report<'_> {
     }
 
     fn statistics(&self, output: &Output) -> String {
-        if output.outcomes().first().is_some_and(|(value, _)| number(value).is_none()) {
+        if !shows_mean(output) {
             return String::new();
         }
         let mut parts = Vec::new();
@@ -242,7 +244,9 @@ impl Report<'_> {
                 "In floats with guaranteed bounds: ± marks any that reach the digits shown.".into()
             }
         };
-        if outputs().any(|output| output.mean().is_some_and(Figure::is_partial)) {
+        if outputs()
+            .any(|output| shows_mean(output) && output.mean().is_some_and(Figure::is_partial))
+        {
             text +=
                 " A partial figure covers only the listed outcomes; the true one may be far off.";
         }
@@ -290,6 +294,11 @@ impl Measure {
             if self.is_chance { format!("chance of {}", self.name) } else { self.name.clone() };
         if output == "result" { subject } else { format!("{output}: {subject}") }
     }
+}
+
+/// The mean of a bool only repeats its table.
+fn shows_mean(output: &Output) -> bool {
+    output.outcomes().first().is_none_or(|(value, _)| number(value).is_some())
 }
 
 fn cell(measure: &Measure, run: usize) -> String {

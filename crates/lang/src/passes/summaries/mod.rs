@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::flow;
+use super::{Range, flow};
 use crate::ir::{Arg, Instr, Op, Reg, Unit};
 use crate::runtime::{Func, Heap, Word};
 use crate::tree::Kind;
@@ -41,7 +41,7 @@ enum Form {
     Whole,
 }
 
-/// Says whether anything changed.
+/// Says whether anything changed. Sums are only kept if their ranges are known.
 pub fn apply(unit: &mut Unit, heap: &mut Heap) -> bool {
     let chooses = unit.code.iter().any(|instr| matches!(instr.op, Op::Choose { .. }));
     // The refusal of a shuffle that outlasts a choice follows the list as it was written.
@@ -118,7 +118,7 @@ impl Survey {
         let Op::Apply(func) = instr.op else { return None };
         Some(match (func, instr.ins.get(1)) {
             (Func::Size, _) => Summary::Size,
-            (Func::Sum, _) => Summary::Sum,
+            (Func::Sum, _) if is_small_change(instr.known(0)) => Summary::Sum,
             (Func::Least, _) if numbers => Summary::Least,
             (Func::Greatest, _) if numbers => Summary::Greatest,
             (Func::Count, Some(&Arg::Const(item))) => Summary::Count(item),
@@ -142,6 +142,7 @@ impl Survey {
             (index < inputs_passed_on(instr)).then(|| &self.forms[instr.outs[0] as usize]);
         match (&instr.op, passed_on) {
             (_, Some(form)) if *form != Form::Whole => form.clone(),
+            (Op::Choose { .. }, _) if index == 1 => Form::Unordered,
             _ if index > 0 => Form::Whole,
             (Op::Apply(ToBag | Sorted | Least | Greatest | Count | Counts | Distinct), _) => {
                 Form::Unordered
@@ -168,6 +169,12 @@ impl Form {
         };
         std::mem::replace(self, joined) != *self
     }
+}
+
+/// Whether no practical number of such items can overflow a sum. A running sum must not, since
+/// no play may ever ask for it.
+fn is_small_change(items: Range) -> bool {
+    items.whole && items.low.abs().max(items.high.abs()) < 1 << 24
 }
 
 /// How many of its first arguments have all their items go to its result.

@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
     }
 
     fn read(&mut self, instr: &Instr, reg: Reg, summary: Summary) {
-        if matches!(summary, Summary::Least | Summary::Greatest) {
+        if instr.risky && matches!(summary, Summary::Least | Summary::Greatest) {
             let any = self.summary(Arg::Reg(reg), Summary::Any);
             self.require(Need::Something, any);
         }
@@ -304,7 +304,7 @@ impl<'a> Writer<'a> {
     }
 
     fn register(&mut self, name: String, kind: Kind) -> Reg {
-        self.regs.push(Register { kind, name, shuffled: None });
+        self.regs.push(Register::new(kind, name));
         self.regs.len() as Reg - 1
     }
 }
