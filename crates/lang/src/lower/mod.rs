@@ -6,6 +6,7 @@ mod dice;
 mod expr;
 mod facts;
 mod function;
+mod pile_reads;
 mod place;
 mod pool;
 mod pool_sweep;

@@ -293,31 +293,6 @@ pub fn via_of<W>(factor: Mass<W>) -> Via<W> {
     Via { odds: Odds::ONE, shift: 0, factor: Some(Rc::new(factor)) }
 }
 
-/// Refuses a shuffle whose different orders cannot all be held in this many bytes.
-pub fn room_for_orders(heap: &Heap, bag: Word, memory: u64) -> Result<(), Fault> {
-    // A state's slot, and a byte for each item.
-    let most = memory as f64 / (100 + heap.size(bag)) as f64;
-    let (mut orders, mut placed) = (1.0, 0);
-    for (_, copies) in heap.entries(bag) {
-        // Times C(placed + copies, copies), of which every factor is at least 2.
-        for step in 1..=copies.min(placed) {
-            orders *= (copies.max(placed) + step) as f64 / step as f64;
-            if orders > most {
-                return Err(Fault::limit(
-                    format!(
-                        "this shuffle is used whole, and has more orders than fit in the {} MB of memory allowed",
-                        memory >> 20
-                    ),
-                    "read only the items that matter, with `pile[i]`, `pile.pop()` or `for card in pile`, or \
-                     `draw` them from a bag; or try --simulate 1000000",
-                ));
-            }
-        }
-        placed += copies;
-    }
-    Ok(())
-}
-
 pub fn empty_bag() -> Fault {
     Fault::new("there is nothing to draw: the bag is empty", Some("check `size()` first"))
 }

@@ -281,26 +281,6 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         })
     }
 
-    /// Runs an instruction that only serves to keep states few.
-    #[inline(never)]
-    fn reshape(&mut self, at: usize) -> Result<(), Trouble> {
-        let (instr, place) = (&self.code.unit.code[at], &self.code.places[at]);
-        let mut values: Vec<Word> = place.ins.iter().map(|&slot| self.read(slot)).collect();
-        let (heap, meter) = (&mut *self.solver.heap, self.solver.meter);
-        let done = match &instr.op {
-            Op::Coarsen(reading) => heap.coarsen(values[0], reading).map(|bag| values[0] = bag),
-            Op::Relabel(symmetry) => {
-                meter.spend(20 * symmetry.members.len() as u64)?;
-                heap.relabel(&mut values, symmetry)
-            }
-            _ => super::chance::room_for_orders(heap, values[0], meter.control.max_memory)
-                .map(|()| values[0] = heap.collect([], false)),
-        };
-        done.map_err(|fault| Trouble::at(fault, instr.span))?;
-        place.outs.iter().zip(values).for_each(|(&slot, value)| self.frame[slot as usize] = value);
-        Ok(())
-    }
-
     /// Stops a loop without chance now and then, which frees its scratch space and shows whether
     /// it has come back to a state.
     fn turn(&mut self, at: usize) -> Result<Next, Trouble> {
@@ -474,40 +454,6 @@ impl<W: Weight> Game<W> for Machine<'_, '_, W> {
 
     #[inline]
     fn features(&self, state: &Key, features: &mut Vec<i64>) -> Stage {
-        let (mut values, heap) = (Unpacker::new(state), &*self.solver.heap);
-        let place = &self.code.places[values.site as usize];
-        features.resize(place.features, 0);
-        let number = |word: Word| {
-            if is_small(word) {
-                word
-            } else if heap.is_number(word) {
-                heap.ratio(word).floor()
-            } else {
-                0
-            }
-        };
-        let measure = |(size, sum): (i64, i64), (item, count): (Word, i64)| {
-            (size + count, sum.wrapping_add(number(item).wrapping_mul(count)))
-        };
-        for held in &place.state {
-            let (first, second) = if held.inline {
-                let (length, bag) = values.header();
-                let entries = (0..length >> u32::from(bag))
-                    .map(|_| (values.word(), if bag { values.word() } else { 1 }));
-                entries.fold((0, 0), measure)
-            } else {
-                match values.word() {
-                    word if held.feature.is_none() || heap.is_number(word) => (number(word), 0),
-                    word => heap.entries(word).fold((0, 0), measure),
-                }
-            };
-            if let Some(feature) = held.feature.map(usize::from) {
-                features[feature] = first;
-                if held.compound {
-                    features[feature + 1] = second;
-                }
-            }
-        }
-        place.stage
+        super::features::of(state, self.code, self.solver.heap, features)
     }
 }

@@ -2,8 +2,10 @@
 
 mod chance;
 mod code;
+mod features;
 mod machine;
 mod pools;
+mod reshape;
 mod run;
 mod simulator;
 mod solver;

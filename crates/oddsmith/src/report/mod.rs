@@ -1,5 +1,6 @@
 //! Answers written for people and programs: tables, JSON, CSV and charts.
 
+mod cells;
 mod csv;
 mod fold;
 mod json;
