@@ -21,6 +21,8 @@ pub struct Unit {
     pub params: Vec<Reg>,
     /// Runs of instructions that may be worth solving on their own.
     pub stretches: Vec<std::ops::Range<usize>>,
+    /// Whether scores are lowered together in it, which only pays if that leaves it finite.
+    pub has_lead: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -133,6 +133,15 @@ impl Expr {
         places
     }
 
+    /// The variables that this expression itself reads or stores to.
+    pub(crate) fn named(&self) -> impl Iterator<Item = VarId> {
+        let read = match self.node {
+            Node::Var(var) | Node::NoArm(var) => Some(var),
+            _ => None,
+        };
+        self.places().into_iter().map(|place| place.var).chain(read)
+    }
+
     /// This expression and all inside it, each before its children, in the order of the text.
     pub(crate) fn all(&self) -> impl Iterator<Item = &Expr> {
         let mut stack = vec![self];

@@ -25,7 +25,7 @@ pub fn looks_infinite<W: Weight, G: Game<W>>(
             deepest = deepest.max(depth);
             moves.clear();
             game.step(&state, &mut moves)?;
-            meter.spend(40 + 30 * moves.list.len() as u64)?;
+            meter.stepped(moves.list.len())?;
             for next in moves.list.drain(..) {
                 if let Target::State(target) = next.to {
                     stack.push((target, depth + 1));

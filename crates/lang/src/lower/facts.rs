@@ -51,10 +51,11 @@ impl<'a> Facts<'a> {
 
     /// Whether it could be the die of a `roll`: it may be random, but does nothing else.
     pub fn is_die(&self, expr: &Expr) -> bool {
-        !self.changes(expr)
-            && !jumps(expr)
-            && !self.chooses(expr)
-            && !self.reaches(expr, |node| matches!(node, Node::Observe(_)))
+        !self.changes(expr) && !jumps(expr) && !self.chooses(expr) && !self.observes(expr)
+    }
+
+    pub fn observes(&self, expr: &Expr) -> bool {
+        self.reaches(expr, |node| matches!(node, Node::Observe(_)))
     }
 
     /// For `[die for i in a..b]`, where the die is random and does not read `i`: the range and the die.
@@ -124,10 +125,7 @@ pub fn repeated(list: &Expr) -> Option<(&Expr, &Expr)> {
 
 /// How often the expression reads or stores a variable.
 pub fn mentions(expr: &Expr, var: VarId) -> usize {
-    let reads =
-        |expr: &Expr| matches!(expr.node, Node::Var(read) | Node::NoArm(read) if read == var);
-    let stores = |expr: &Expr| expr.places().iter().filter(|place| place.var == var).count();
-    expr.all().map(|expr| usize::from(reads(expr)) + stores(expr)).sum()
+    expr.all().flat_map(Expr::named).filter(|&named| named == var).count()
 }
 
 fn forks(node: &Node) -> bool {

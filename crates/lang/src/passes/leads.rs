@@ -90,6 +90,7 @@ fn lower(unit: &mut Unit, head: usize, scores: &[Reg], terms: &Terms) {
         apply(Func::Sub, excess, excess, Arg::Reg(odd)),
     ]);
     lowering.extend(scores.iter().map(|&score| apply(Func::Sub, score, score, Arg::Reg(excess))));
+    unit.has_lead = true;
     unit.rewrite(|at, instr, code| {
         code.push(instr);
         if at == head {

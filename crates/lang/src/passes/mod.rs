@@ -34,6 +34,7 @@ pub struct Shortcuts {
     pub caps: bool,
     pub tallies: bool,
     pub stretches: bool,
+    pub leads: bool,
 }
 
 /// What a choice depends on in the slice that it was solved in: registers, each with the bounds
@@ -142,7 +143,6 @@ pub fn compile(
             urns::apply(&mut unit, heap);
             coarsen::apply(&mut unit);
             symmetry::apply(&mut unit, heap);
-            leads::apply(&mut unit);
         }
         let caps = if shortcuts.caps {
             caps::apply(&mut unit, result, heap)
@@ -152,6 +152,10 @@ pub fn compile(
         if shortcuts.tallies && counts {
             tally::apply(&mut unit, kinds.filter(|_| id == 0), heap);
             dead::remove(&mut unit);
+        }
+        // After tallies, since lowering two of them together would make them state.
+        if shortcuts.leads && !chooses {
+            leads::apply(&mut unit);
         }
         for instr in &mut unit.code {
             let tallied = matches!(instr.op, Op::Call { times: Some(_), .. });

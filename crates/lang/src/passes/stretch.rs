@@ -290,7 +290,7 @@ impl Stretch {
             other.start - self.run.start + lead..other.end - self.run.start + lead
         };
         let stretches = outer.stretches.iter().filter(within).map(shift).collect();
-        let mut inner = Unit { code, regs: outer.regs.clone(), params: Vec::new(), stretches };
+        let mut inner = Unit { code, regs: outer.regs.clone(), stretches, ..Unit::default() };
         let hoisted =
             |at: usize| at >= lead && self.hoisted.contains(&(at - lead + self.run.start));
         inner.rewrite(|at, instr, code| code.extend((!hoisted(at)).then_some(instr)));

@@ -59,7 +59,8 @@ pub fn solve(
     let mut search = Search { job, goal, codes: Vec::new(), scale: 1, wants_first, wants_strategy };
     let (mut tallies, mut in_floats) = (true, mode == Mode::Float);
     let (solved, seen) = loop {
-        let seen = search.compile(&lowered, Shortcuts { caps: true, tallies, stretches: true });
+        let seen = search
+            .compile(&lowered, Shortcuts { caps: true, tallies, stretches: true, leads: false });
         let budget = (mode == Mode::Auto || simulates).then_some(EXACT_WORK);
         match if in_floats {
             search.attempt::<Float>(&mut lowered, None)
@@ -71,7 +72,7 @@ pub fn solve(
             Err(Trouble::Rescale(by)) if search.scale.saturating_mul(by) <= FINEST_SCALE => {
                 search.scale *= by
             }
-            Err(Trouble::Rescale(_) | Trouble::NoTally) if tallies => {
+            Err(Trouble::Rescale(_) | Trouble::NoTally | Trouble::NoListing) if tallies => {
                 (tallies, search.scale) = (false, 1)
             }
             Err(Trouble::NoDense) => lowered = job.lower(false)?,

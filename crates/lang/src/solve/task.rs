@@ -3,7 +3,9 @@
 use foldhash::HashMap;
 use oddsmith_core::graph::{self, Explorer, Graph};
 use oddsmith_core::sweep::Horizon;
-use oddsmith_core::{Detail, EXACT_WORK, End, Exact, Float, Halt, Meter, Residue, Weight, Wide};
+use oddsmith_core::{
+    Detail, EXACT_WORK, End, Exact, Figure, Float, Halt, Meter, Residue, Weight, Wide,
+};
 
 use super::figures::{Arithmetic, Totals};
 use super::{Answered, Job, add_stats};
@@ -11,7 +13,7 @@ use crate::ir::Unit;
 use crate::lower::{Lowered, Style};
 use crate::passes::{self, Seen, Shortcuts};
 use crate::runtime::{Cause, Heap};
-use crate::solution::{Busiest, Failure, Mode, Stats};
+use crate::solution::{Busiest, Failure, Mode, Output, Stats};
 use crate::vm::{self, Census, Code, Ending, Machine, Settings, Solver, Strategy, Trouble};
 
 /// The work after which recursion without a bottom is not followed deeper.
@@ -61,15 +63,24 @@ impl<'a> Task<'a> {
 
     /// None if the model must be lowered again, without the dense kernels.
     pub fn answer(mut self, mode: Mode) -> Result<Option<Answered>, Failure> {
+        let mut moments = None;
         let (mut output, in_floats) = loop {
-            self.parts =
-                self.compile(Shortcuts { caps: true, tallies: self.tallies, stretches: true });
+            let all = Shortcuts { caps: true, tallies: self.tallies, stretches: true, leads: true };
+            self.parts = self.compile(all);
+            if self.parts.iter().flatten().any(|code| code.unit.has_lead) && !self.is_soon_solved()
+            {
+                self.parts = self.compile(Shortcuts { leads: false, ..all });
+            }
             match self.in_mode(mode) {
                 Ok((output, in_floats)) => break (output?, in_floats),
                 Err(Trouble::Rescale(by)) if self.scale.saturating_mul(by) <= FINEST_SCALE => {
                     self.scale *= by
                 }
                 Err(Trouble::Rescale(_) | Trouble::NoTally) if self.tallies => self.tallies = false,
+                Err(Trouble::NoListing) if self.tallies => {
+                    moments = self.moments_alone(mode);
+                    self.tallies = false;
+                }
                 // A strategy only fits the code that it was found in.
                 Err(Trouble::NoDense) if self.seen.is_some() => return Ok(None),
                 Err(Trouble::NoDense) => {
@@ -86,8 +97,28 @@ impl<'a> Task<'a> {
                 Err(trouble) => return Err(self.explained(trouble.into())),
             }
         };
+        if let (Some(Figure::Partial(_)), Some(whole)) = (&output.mean, moments) {
+            (output.mean, output.variance) = (whole.mean, whole.variance);
+        }
         output.name.clone_from(&self.job.program.outputs[self.output]);
         Ok(Some(Answered { output, in_floats, stats: self.stats }))
+    }
+
+    /// Whether every play can be followed with little work. A lead that has no bound turns a game
+    /// that moves on into endlessly many states that lead to each other, which is slower.
+    fn is_soon_solved(&mut self) -> bool {
+        let detail = std::mem::replace(&mut self.detail, Detail::Moments);
+        let solved = self.totals::<Float>(Horizon::Finite, None, Some(EXACT_WORK / 16));
+        self.detail = detail;
+        !solved.is_err_and(|trouble| trouble.is(&Halt::OverBudget))
+    }
+
+    /// A summary, unless that is cut short too.
+    fn moments_alone(&mut self, mode: Mode) -> Option<Output> {
+        let detail = std::mem::replace(&mut self.detail, Detail::Moments);
+        let summary = self.in_mode(mode);
+        self.detail = detail;
+        summary.ok()?.0.ok()
     }
 
     fn compile(&self, shortcuts: Shortcuts) -> Vec<Vec<Code>> {
@@ -104,15 +135,13 @@ impl<'a> Task<'a> {
     }
 
     /// The output or why there is none, and whether it is in floats.
-    fn in_mode(
-        &mut self,
-        mode: Mode,
-    ) -> Result<(Result<crate::solution::Output, Failure>, bool), Trouble> {
+    fn in_mode(&mut self, mode: Mode) -> Result<(Result<Output, Failure>, bool), Trouble> {
         let summary = self.job.question.summary;
         let budget = (mode == Mode::Auto).then_some(EXACT_WORK);
         let mut prime = match mode {
             Mode::Float => return Ok((self.in_floats()?.output(summary)?, true)),
-            Mode::Modulo(prime) => Some(prime),
+            // The page is a tenth smaller without this arithmetic. It reduces the exact answer.
+            Mode::Modulo(prime) if !cfg!(target_family = "wasm") => Some(prime),
             _ => None,
         };
         let (mut floats, mut horizon) = (None, Horizon::Doubtful);

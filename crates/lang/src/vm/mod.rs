@@ -31,8 +31,10 @@ pub enum Trouble {
     Halt(Box<Halt>),
     /// The tally met a fraction, and must count in parts this many times smaller.
     Rescale(i64),
-    /// The tally is too large, or has no bound inside a function, and must be state.
+    /// The tally is too large, and must be state.
     NoTally,
+    /// The tally has no bound inside a function, so it must be state for its outcomes.
+    NoListing,
     /// A pool's faces are too large for the dense kernels.
     NoDense,
     /// Recursion may go on for ever.

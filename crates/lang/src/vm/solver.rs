@@ -315,7 +315,7 @@ impl<'a, W: Weight> Solver<'a, W> {
         self.settings.depth = outer;
         let table = match solved {
             Ok((masses, endings)) => self.tabulate(masses, &endings).map(Rc::new),
-            Err(trouble) if trouble.is(&Halt::UnboundedTally) => Err(Trouble::NoTally),
+            Err(trouble) if trouble.is(&Halt::UnboundedTally) => Err(Trouble::NoListing),
             Err(trouble) => Err(trouble),
         };
         if let Ok(_) | Err(Trouble::Fault(_)) = table {

@@ -30,6 +30,7 @@ pub const FAMILIES: &[&str] = &[
     "rewrites",
     "symmetries",
     "leads",
+    "waits",
 ];
 
 static RULES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {

@@ -17,8 +17,9 @@ fn solved(source: &str, mode: Mode) -> Solution {
 fn each_has_its_mean_and_few_states() {
     for (source, mean) in crate::cases(include_str!("natural.txt")) {
         let (solution, expected) = (solved(&source, Mode::Float), mean.parse::<f64>().unwrap());
-        let found = value(solution.outputs[0].mean.as_ref().unwrap());
-        assert!((found / expected - 1.0).abs() < 1e-10, "{found} in {source}");
+        let found = solution.outputs[0].mean.as_ref().unwrap();
+        let is_right = (value(found) / expected - 1.0).abs() < 1e-10;
+        assert!(is_right && !matches!(found, Figure::Partial(_)), "{found:?} in {source}");
         assert!(solution.stats.states < 400_000, "{} states in {source}", solution.stats.states);
     }
 }

@@ -1,5 +1,6 @@
 //! Making expressions.
 
+use foldhash::HashMap;
 use oddsmith_core::Ratio;
 
 use crate::tree::{
@@ -44,6 +45,12 @@ impl Maker<'_> {
         VarId(self.variables.len() - 1)
     }
 
+    /// A new variable with the same name and kind.
+    pub fn twin(&mut self, var: VarId) -> VarId {
+        self.variables.push(self.variables[var.0].clone());
+        VarId(self.variables.len() - 1)
+    }
+
     pub fn read(&self, var: VarId) -> Expr {
         self.make(Node::Var(var), &self.variables[var.0].kind)
     }
@@ -80,4 +87,16 @@ pub fn take(expr: &mut Expr) -> Expr {
 /// Moves one of an expression's children out.
 pub fn take_child(expr: &mut Expr, index: usize) -> Expr {
     take(expr.parts_mut().1.swap_remove(index))
+}
+
+/// A copy in which each variable of `names` goes by its new one.
+pub fn renamed(expr: &Expr, names: &HashMap<VarId, VarId>) -> Expr {
+    let mut copy = expr.clone();
+    let mut stack = vec![&mut copy];
+    while let Some(expr) = stack.pop() {
+        let (vars, children) = expr.parts_mut();
+        vars.into_iter().for_each(|var| *var = names.get(var).copied().unwrap_or(*var));
+        stack.extend(children);
+    }
+    copy
 }

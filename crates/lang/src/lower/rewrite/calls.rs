@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::build::{Maker, take};
+use super::build::{Maker, renamed, take};
 use super::{MOST_EXPRESSIONS, changed};
 use crate::lower::facts::{Facts, MOST_INLINED};
 use crate::lower::place::simple_assignment;
@@ -71,31 +71,22 @@ impl<'a> Pools<'a> {
 
 fn written_out(function: &Function, call: &mut Expr, facts: &Facts, maker: &mut Maker) -> Expr {
     let (mut parts, mut names) = (Vec::new(), HashMap::default());
-    let copy_of = |var: VarId, maker: &mut Maker| {
-        let variable = &facts.program.variables[var.0];
-        maker.variable(&variable.name, &variable.kind)
-    };
     for (&param, arg) in function.params.iter().zip(call.parts_mut().1) {
         match arg.node {
             Node::Var(var) if !facts.is_mutable(var) && !facts.is_mutable(param) => {
                 names.insert(param, var);
             }
             _ => {
-                let var = copy_of(param, maker);
+                let var = maker.twin(param);
                 names.insert(param, var);
                 parts.push(maker.store(var, take(arg)));
             }
         }
     }
-    let mut body = function.body.clone();
-    let mut stack = vec![&mut body];
-    while let Some(expr) = stack.pop() {
-        let (vars, children) = expr.parts_mut();
-        for var in vars {
-            *var = *names.entry(*var).or_insert_with(|| copy_of(*var, maker));
-        }
-        stack.extend(children);
+    for var in function.body.all().flat_map(Expr::named) {
+        names.entry(var).or_insert_with(|| maker.twin(var));
     }
+    let mut body = renamed(&function.body, &names);
     drop_last_return(&mut body);
     // A bare block lets a pool that it gives be seen by what follows.
     let is_bare = call.kind.is_collection()

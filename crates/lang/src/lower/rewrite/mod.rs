@@ -1,4 +1,4 @@
-//! Rewriting the tree so that pools and shuffles are written the way that lowering streams them.
+//! Rewriting the tree so that pools, shuffles and tallies are written the way that costs least.
 //!
 //! Each step looks at one tree and changes a copy of it.
 
@@ -7,6 +7,7 @@ mod calls;
 mod cards;
 mod demand;
 mod positions;
+mod sinking;
 mod statements;
 
 use super::facts::Facts;
@@ -21,8 +22,16 @@ const DEEPEST_CALLS: usize = 4;
 /// None if there is nothing to gain.
 pub fn apply(program: &Program) -> Option<Program> {
     let is_small = |program: &Program| program.all().nth(MOST_EXPRESSIONS).is_none();
-    if !program.all().any(|expr| expr.kind.is_collection()) || !is_small(program) {
+    if !is_small(program) {
         return None;
+    }
+    // Players see all that has been rolled, so with choices no roll can wait.
+    let sunk = (program.goal.is_none() && Facts::of(program).is_open(&program.body))
+        .then(|| sinking::apply(program))
+        .filter(is_small);
+    let program = sunk.as_ref().unwrap_or(program);
+    if !program.all().any(|expr| expr.kind.is_collection()) {
+        return sunk;
     }
     let mut program = changed(&Facts::of(program), |_, _, _| {});
     for _ in 0..DEEPEST_CALLS {

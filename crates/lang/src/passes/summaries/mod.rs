@@ -1,7 +1,7 @@
 //! Keeping of a collection only what is asked of it.
 //!
 //! One that is only added to and measured becomes a number for each measure, a list whose order
-//! nothing reads becomes a bag, and a tuple that is only taken apart becomes its parts.
+//! nothing reads becomes a bag, and a tuple or list that is only read at fixed places becomes its parts.
 
 mod writer;
 
@@ -67,6 +67,8 @@ struct Survey {
     forms: Vec<Form>,
     /// Registers that only ever hold an item of a constant list, with that list.
     items_of: HashMap<Reg, Word>,
+    /// Tuples and lists that are only ever made of their parts, and set at fixed places.
+    of_parts: Vec<bool>,
 }
 
 impl Survey {
@@ -75,14 +77,17 @@ impl Survey {
             Kind::List(_) | Kind::Bag(_) | Kind::Tuple(_) => Form::Summaries(BTreeSet::new()),
             _ => Form::Whole,
         };
-        let mut survey =
-            Survey { forms: unit.regs.iter().map(least).collect(), items_of: HashMap::default() };
+        let mut survey = Survey {
+            forms: unit.regs.iter().map(least).collect(),
+            items_of: HashMap::default(),
+            of_parts: of_parts(unit),
+        };
         let writes = flow::write_counts(unit);
         unit.params.iter().for_each(|&param| survey.forms[param as usize] = Form::Whole);
         for instr in &unit.code {
             for &out in &instr.outs {
                 let is_tuple = matches!(unit.regs[out as usize].kind, Kind::Tuple(_));
-                if is_tuple && !matches!(instr.op, Op::Apply(Func::Copy | Func::List)) {
+                if is_tuple && !survey.of_parts[out as usize] {
                     survey.forms[out as usize] = Form::Whole;
                 }
                 if let (Op::Apply(Func::Index), Arg::Const(list)) =
@@ -112,6 +117,10 @@ impl Survey {
         survey
     }
 
+    fn has_parts(&self, value: Arg) -> bool {
+        value.reg().is_some_and(|reg| self.of_parts[reg as usize])
+    }
+
     /// The summary that the instruction reads of its first argument, which is of this kind.
     fn read(&self, instr: &Instr, kind: &Kind) -> Option<Summary> {
         let numbers = *kind.item() == Kind::Number;
@@ -124,7 +133,7 @@ impl Survey {
             (Func::Count, Some(&Arg::Const(item))) => Summary::Count(item),
             (Func::Count, Some(Arg::Reg(item))) => Summary::Among(*self.items_of.get(item)?),
             (Func::Index, Some(&Arg::Const(field)))
-                if matches!(kind, Kind::Tuple(_)) && !instr.risky =>
+                if !instr.risky && self.has_parts(instr.ins[0]) =>
             {
                 Summary::Field(field)
             }
@@ -137,6 +146,10 @@ impl Survey {
         if let Some(summary) = self.read(instr, kind).filter(|_| index == 0) {
             let any = matches!(summary, Summary::Least | Summary::Greatest).then_some(Summary::Any);
             return Form::Summaries([summary].into_iter().chain(any).collect());
+        }
+        if index == 0 && sets_part(instr) && self.of_parts[instr.outs[0] as usize] {
+            let kept = &self.forms[instr.outs[0] as usize];
+            return if kept.is_parts() { kept.clone() } else { Form::Whole };
         }
         let passed_on =
             (index < inputs_passed_on(instr)).then(|| &self.forms[instr.outs[0] as usize]);
@@ -156,19 +169,56 @@ impl Survey {
     }
 }
 
+impl Summary {
+    fn is_part(&self) -> bool {
+        matches!(self, Summary::Field(_))
+    }
+}
+
 impl Form {
+    fn is_parts(&self) -> bool {
+        matches!(self, Form::Summaries(all) if all.iter().all(Summary::is_part))
+    }
+
     /// Says whether it grew.
     fn include(&mut self, other: Form) -> bool {
         let joined = match (&*self, other) {
             (Form::Summaries(these), Form::Summaries(mut those)) => {
                 those.extend(these);
-                if those.len() > MOST_SUMMARIES { Form::Unordered } else { Form::Summaries(those) }
+                let parts = those.iter().filter(|one| one.is_part()).count();
+                match (parts, those.len()) {
+                    (0, ..=MOST_SUMMARIES) => Form::Summaries(those),
+                    (0, _) => Form::Unordered,
+                    (_, all @ ..=MOST_SUMMARIES) if parts == all => Form::Summaries(those),
+                    _ => Form::Whole,
+                }
             }
+            (Form::Summaries(all), _) if all.iter().any(Summary::is_part) => Form::Whole,
+            (_, Form::Summaries(all)) if all.iter().any(Summary::is_part) => Form::Whole,
             (Form::Whole, _) | (_, Form::Whole) => Form::Whole,
             _ => Form::Unordered,
         };
         std::mem::replace(self, joined) != *self
     }
+}
+
+fn sets_part(instr: &Instr) -> bool {
+    instr.op == Op::Apply(Func::SetIndex) && !instr.risky && instr.ins[1].constant().is_some()
+}
+
+fn of_parts(unit: &Unit) -> Vec<bool> {
+    let mut of_parts = vec![true; unit.regs.len()];
+    for instr in &unit.code {
+        let fits = |out: Reg| match (&instr.op, &unit.regs[out as usize].kind) {
+            (Op::Apply(Func::Copy | Func::List), Kind::Tuple(_)) => true,
+            (Op::Apply(Func::List), _) => true,
+            // Another list may be too short for a part that no play reads of it.
+            (Op::Apply(Func::Copy), _) => instr.ins[0].constant().is_some(),
+            _ => sets_part(instr) && instr.ins[0] == Arg::Reg(out),
+        };
+        instr.outs.iter().for_each(|&out| of_parts[out as usize] &= fits(out));
+    }
+    of_parts
 }
 
 /// Whether no practical number of such items can overflow a sum. A running sum must not, since

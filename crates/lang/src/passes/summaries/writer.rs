@@ -50,13 +50,13 @@ impl<'a> Writer<'a> {
         let read =
             instr.ins.first().and_then(|first| first.reg()).filter(|&reg| summaries(reg).is_some());
         let out = instr.outs.first().copied();
-        let is_tuple = |reg: Reg| matches!(self.regs[reg as usize].kind, Kind::Tuple(_));
         if let Some(reg) = read
             && let Some(summary) = survey.read(&instr, &self.regs[reg as usize].kind)
         {
             self.read(&instr, reg, summary);
         } else if let Some((out, summaries)) = out.zip(out.and_then(summaries))
-            && (inputs_passed_on(&instr) > 0 || is_tuple(out))
+            && (inputs_passed_on(&instr) > 0
+                || survey.of_parts[out as usize] && survey.forms[out as usize].is_parts())
         {
             if instr.risky && matches!(instr.op, Op::Apply(Func::Push | Func::Insert)) {
                 self.require(Need::Count, instr.ins[2]);
@@ -142,11 +142,17 @@ impl<'a> Writer<'a> {
         items.reg().map_or(Kind::Nothing, |reg| self.regs[reg as usize].kind.as_bag())
     }
 
-    /// A summary of the result of an instruction that passes items on, or makes a tuple.
+    /// A summary of the result of an instruction that passes items on, or makes or sets parts.
     fn after(&mut self, instr: &Instr, summary: Summary) -> Arg {
         let (ins, bag) = (&instr.ins, self.bag_like(Arg::Reg(instr.outs[0])));
-        if let (Op::Apply(Func::List), Summary::Field(field)) = (&instr.op, summary) {
-            return ins[field as usize];
+        match (&instr.op, summary) {
+            (Op::Apply(Func::List), Summary::Field(field)) => {
+                return ins.get(field as usize).copied().unwrap_or(NONE);
+            }
+            (Op::Apply(Func::SetIndex), Summary::Field(field)) if ins[1] == Arg::Const(field) => {
+                return ins[2];
+            }
+            _ => {}
         }
         let old = self.summary(ins[0], summary);
         let added = |this: &mut Self, summary: Summary| match instr.op {
@@ -154,7 +160,10 @@ impl<'a> Writer<'a> {
             _ => this.of_copies(ins[1], ins[2], summary),
         };
         match (&instr.op, summary) {
-            (Op::Apply(Func::Copy | Func::Sorted | Func::Reverse | Func::ToBag), _) => old,
+            (
+                Op::Apply(Func::Copy | Func::Sorted | Func::Reverse | Func::ToBag | Func::SetIndex),
+                _,
+            ) => old,
             (Op::Apply(Func::Push | Func::Insert), Summary::Among(_)) => {
                 let copies = added(self, summary);
                 self.compute(Func::Insert, &[old, ins[1], copies], bag)
@@ -220,6 +229,9 @@ impl<'a> Writer<'a> {
                 let one_or_none = self.compute(func, &[of, ONE], self.bag_like(of));
                 self.number(Func::Sum, &[one_or_none])
             }
+            Summary::Field(field) if let Arg::Const(parts) = of => {
+                self.heap.words(parts).get(field as usize).map_or(NONE, |&part| Arg::Const(part))
+            }
             Summary::Field(field) => {
                 let kind = of.reg().map_or(Kind::Nothing, |reg| self.kind_of(reg, summary));
                 self.compute(Func::Index, &[of, Arg::Const(field)], kind)
@@ -235,7 +247,7 @@ impl<'a> Writer<'a> {
         match (summary, &self.regs[reg as usize].kind) {
             (Summary::Among(_), kind) => kind.as_bag(),
             (Summary::Field(field), Kind::Tuple(kinds)) => kinds[field as usize].clone(),
-            (Summary::Field(_), _) => Kind::Nothing,
+            (Summary::Field(_), kind) => kind.item().clone(),
             (Summary::Any, _) => Kind::Bool,
             _ => Kind::Number,
         }
@@ -267,7 +279,9 @@ impl<'a> Writer<'a> {
 
     fn assign(&mut self, reg: Reg, summary: Summary, value: Arg) {
         let holder = self.holder(reg, summary);
-        self.emit(Func::Copy, &[holder], &[value]);
+        if value != Arg::Reg(holder) {
+            self.emit(Func::Copy, &[holder], &[value]);
+        }
     }
 
     fn number(&mut self, func: Func, ins: &[Arg]) -> Arg {

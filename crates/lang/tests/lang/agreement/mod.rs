@@ -108,5 +108,5 @@ macro_rules! families {
 families!(100 seeds, 90% firm: general dice pools decks shuffles stretches faults choices nests);
 families!(150 seeds, 90% firm: measures rewrites symmetries);
 // These mostly have endlessly many plays, which takes the enumerator longer.
-families!(20 seeds, 40% firm: tallies capped functions cycles games leads);
+families!(20 seeds, 40% firm: tallies capped functions cycles games leads waits);
 families!(6 seeds, 30% firm: bounds);
