@@ -34,6 +34,8 @@ pub struct Task<'a> {
     tallies: bool,
     detail: Detail,
     scale: i64,
+    /// Whether a solve with a budget got as far as listing an unbounded tally.
+    began_listing: bool,
     stats: Stats,
 }
 
@@ -57,6 +59,7 @@ impl<'a> Task<'a> {
             tallies: true,
             detail: if job.question.summary { Detail::Moments } else { Detail::Outcomes },
             scale: 1,
+            began_listing: false,
             stats: Stats::default(),
         }
     }
@@ -97,8 +100,17 @@ impl<'a> Task<'a> {
                 Err(trouble) => return Err(self.explained(trouble.into())),
             }
         };
-        if let (Some(Figure::Partial(_)), Some(whole)) = (&output.mean, moments) {
-            (output.mean, output.variance) = (whole.mean, whole.variance);
+        // If only the listing was too much for fractions, the mean and variance need not be floats.
+        if in_floats && self.began_listing && self.tallies {
+            moments = self.moments_alone(mode);
+        }
+        let trust = |output: &Output| match output.mean {
+            Some(Figure::Exact(_)) => 2,
+            Some(Figure::Bounded { .. }) => 1,
+            _ => 0,
+        };
+        if let Some(better) = moments.filter(|moments| trust(moments) > trust(&output)) {
+            (output.mean, output.variance) = (better.mean, better.variance);
         }
         output.name.clone_from(&self.job.program.outputs[self.output]);
         Ok(Some(Answered { output, in_floats, stats: self.stats }))
@@ -115,9 +127,9 @@ impl<'a> Task<'a> {
 
     /// A summary, unless that is cut short too.
     fn moments_alone(&mut self, mode: Mode) -> Option<Output> {
-        let detail = std::mem::replace(&mut self.detail, Detail::Moments);
+        let before = (std::mem::replace(&mut self.detail, Detail::Moments), self.stats.clone());
         let summary = self.in_mode(mode);
-        self.detail = detail;
+        (self.detail, self.stats) = before;
         summary.ok()?.0.ok()
     }
 
@@ -265,6 +277,7 @@ impl<'a> Task<'a> {
             totals.outgrown = totals.outgrown.or(outgrown);
             totals.add(masses, &endings, index == 0, unbounded, &self.lowered.kinds, &self.heap)?;
             if unbounded {
+                self.began_listing |= budget.is_some();
                 let mut solver =
                     Solver::<W>::new(codes, &mut self.heap, &meter, settings, self.strategy);
                 let (mut machine, mut explorer) =

@@ -44,3 +44,13 @@ fn the_default_mode_turns_to_floats_when_products_grow_long() {
     assert_eq!(solution.mode, Mode::Float);
     assert!((value(solution.outputs[0].mean.as_ref().unwrap()) - means[100]).abs() < 1e-9);
 }
+
+/// A fair walk from the middle of 0 to 60 takes 30² steps on average.
+#[test]
+fn a_listing_that_is_too_long_for_fractions_leaves_the_mean_exact() {
+    let source = "let (x, t) = (30, 0); while x in 1..59 { x += pick([-1, 1]); t += 1 }; t";
+    let solution = solved(source, Mode::Auto);
+    assert_eq!(solution.mode, Mode::Float);
+    assert_eq!(solution.outputs[0].mean, Some(Figure::Exact(900.into())));
+    assert!(value(&solution.outputs[0].rest) < 1e-12);
+}
