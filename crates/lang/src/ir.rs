@@ -304,6 +304,10 @@ impl Unit {
         }
     }
 
+    pub fn chooses(&self) -> bool {
+        self.code.iter().any(|instr| matches!(instr.op, Op::Choose { .. }))
+    }
+
     pub fn successors(&self, at: usize) -> impl Iterator<Item = usize> + use<> {
         let instr = &self.code[at];
         let falls = instr.op != Op::Jump && !instr.ends_play() && at + 1 < self.code.len();

@@ -128,6 +128,10 @@ pub fn mentions(expr: &Expr, var: VarId) -> usize {
     expr.all().flat_map(Expr::named).filter(|&named| named == var).count()
 }
 
+pub fn is_shuffle(expr: &Expr) -> bool {
+    matches!(expr.node, Node::Apply(Builtin::Shuffle, _))
+}
+
 fn forks(node: &Node) -> bool {
     use Builtin::{Chance, Choose, Die, Oppose, Pick, PickWeighted, Shuffle};
     matches!(

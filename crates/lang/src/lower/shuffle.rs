@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::builder::Exits;
 use super::control::Body;
-use super::facts::mentions;
+use super::facts::{is_shuffle, mentions};
 use super::pile_reads::{is_var, reads};
 use super::place::{simple_assignment, simple_variable};
 use crate::ir::{Arg, LoopKind, Op, Reg};
@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn let_pile(&mut self, statement: &'a Expr, later: &'a [Expr]) -> bool {
         let Some((var, value)) = simple_assignment(statement) else { return false };
         let dice = self.dice_that_can_wait(value);
-        if dice.is_none() && !matches!(value.node, Node::Apply(Builtin::Shuffle, _)) {
+        if dice.is_none() && !is_shuffle(value) {
             return false;
         }
         let all: usize = later.iter().map(|part| mentions(part, var)).sum();

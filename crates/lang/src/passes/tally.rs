@@ -30,7 +30,7 @@ struct Analysis {
 pub fn apply(unit: &mut Unit, kinds: Option<&[Kind]>, heap: &Heap) {
     let numeric = numeric_ends(unit, kinds);
     let mut analysis = analyse(unit, &numeric, heap);
-    let chooses = unit.code.iter().any(|instr| matches!(instr.op, Op::Choose { .. }));
+    let chooses = unit.chooses();
     if kinds.is_some() && !chooses && analysis.conflicts > 0 {
         let without_constants = analyse(unit, &variable_ends(unit, &numeric), heap);
         if without_constants.conflicts < analysis.conflicts {
@@ -61,7 +61,7 @@ pub fn groups(unit: &Unit, kinds: &[Kind], heap: &Heap) -> Vec<usize> {
         .code
         .iter()
         .any(|instr| matches!(instr.loop_kind(), Some(LoopKind::Open | LoopKind::Explosion)));
-    let chooses = unit.code.iter().any(|instr| matches!(instr.op, Op::Choose { .. }));
+    let chooses = unit.chooses();
     if !open
         || chooses
         || !(2..=MOST_GROUPS).contains(&ends.len())

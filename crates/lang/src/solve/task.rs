@@ -152,7 +152,7 @@ impl<'a> Task<'a> {
         let budget = (mode == Mode::Auto).then_some(EXACT_WORK);
         let mut prime = match mode {
             Mode::Float => return Ok((self.in_floats()?.output(summary)?, true)),
-            // The page is a tenth smaller without this arithmetic. It reduces the exact answer.
+            // The page is smaller without this arithmetic. It reduces the exact answer.
             Mode::Modulo(prime) if !cfg!(target_family = "wasm") => Some(prime),
             _ => None,
         };

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::build::{Maker, list_of, pattern, take, take_child};
 use super::changed;
 use super::demand::{Demands, field};
-use crate::lower::facts::{Facts, repeated};
+use crate::lower::facts::{Facts, is_shuffle, repeated};
 use crate::lower::place::simple_assignment;
 use crate::tree::{Builtin, Change, Expr, Kind, Node, Pattern, Program, VarId};
 
@@ -20,9 +20,8 @@ pub fn forget(program: &Program) -> Program {
     // A strategy shows whole cards, and a shuffle may be what a model with choices is refused for.
     let free = program.goal.is_none();
     changed(&facts, |old, new, maker| {
-        let is_shuffle = matches!(old.node, Node::Apply(Builtin::Shuffle, _));
         let fills_deck = simple_assignment(old).is_some_and(|(var, _)| decks.contains(&var));
-        if free && (is_shuffle || fills_deck) {
+        if free && (is_shuffle(old) || fills_deck) {
             let fields = demands.on(old.children()[0]).fields;
             blank(new.parts_mut().1.swap_remove(0), fields, maker);
         }
@@ -31,7 +30,7 @@ pub fn forget(program: &Program) -> Program {
         }
         let bag = old.kind.as_bag();
         let unordered = match repeated(old) {
-            _ if is_shuffle && free => take_child(new, 0),
+            _ if is_shuffle(old) && free => take_child(new, 0),
             _ if matches!(old.node, Node::Apply(Builtin::Reverse, _)) => {
                 return *new = take_child(new, 0);
             }

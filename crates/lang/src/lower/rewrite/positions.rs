@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::build::{Maker, pattern, take_child};
 use super::changed;
-use crate::lower::facts::{Facts, mentions};
+use crate::lower::facts::{Facts, is_shuffle, mentions};
 use crate::lower::place::simple_assignment;
 use crate::tree::{Builtin, Change, Expr, Kind, Node, Pattern, Program, VarId};
 use crate::walk::evaluated_once;
@@ -260,8 +260,4 @@ impl Deck {
         };
         maker.block(vec![check, hand])
     }
-}
-
-fn is_shuffle(expr: &Expr) -> bool {
-    matches!(expr.node, Node::Apply(Builtin::Shuffle, _))
 }

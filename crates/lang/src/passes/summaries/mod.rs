@@ -43,7 +43,7 @@ enum Form {
 
 /// Says whether anything changed. Sums are only kept if their ranges are known.
 pub fn apply(unit: &mut Unit, heap: &mut Heap) -> bool {
-    let chooses = unit.code.iter().any(|instr| matches!(instr.op, Op::Choose { .. }));
+    let chooses = unit.chooses();
     // The refusal of a shuffle that outlasts a choice follows the list as it was written.
     if chooses && unit.regs.iter().any(|register| register.shuffled.is_some()) {
         return false;
