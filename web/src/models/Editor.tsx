@@ -77,7 +77,8 @@ export function Editor(props: Props) {
     view.dispatch(setDiagnostics(view.state, marks));
   }, [problems, text]);
 
-  useEffect(() => {
+  // Before the next paint, so that what is typed straight after the click replaces the place.
+  useLayoutEffect(() => {
     const view = editor.current;
     if (!view || !selected || selected.to > view.state.doc.length) return;
     view.dispatch({
