@@ -1,0 +1,10 @@
+//! What can be said of a unit without running it. Nothing here changes what a unit does.
+
+mod defs;
+pub mod finite;
+pub mod flow;
+pub mod interval;
+pub mod ranges;
+
+pub use defs::Defs;
+pub use interval::Range;

@@ -1,0 +1,58 @@
+//! What a value is, and where in the model's text it comes from.
+
+/// Bytes of the model's source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Number,
+    Bool,
+    Label,
+    Tuple(Vec<Kind>),
+    List(Box<Kind>),
+    Bag(Box<Kind>),
+    /// Of a statement, of a block or `If` whose value is unused, and of an expression that never
+    /// finishes. Any other unused expression, such as a call, keeps its kind. A register of this
+    /// kind may hold any value.
+    Nothing,
+}
+
+impl Kind {
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Kind::Number | Kind::Bool | Kind::Label)
+    }
+
+    pub fn is_collection(&self) -> bool {
+        matches!(self, Kind::List(_) | Kind::Bag(_))
+    }
+
+    /// The kind of the items of a list or bag.
+    pub fn item(&self) -> &Kind {
+        match self {
+            Kind::List(item) | Kind::Bag(item) => item,
+            _ => &Kind::Nothing,
+        }
+    }
+
+    /// The kind of a part of a tuple, or of any item of a list.
+    pub fn part(&self, index: usize) -> &Kind {
+        match self {
+            Kind::Tuple(parts) => parts.get(index).unwrap_or(&Kind::Nothing),
+            _ => self.item(),
+        }
+    }
+
+    /// The kind of a bag of the same items.
+    pub fn as_bag(&self) -> Kind {
+        Kind::Bag(Box::new(self.item().clone()))
+    }
+
+    /// The kind of a list of the same items.
+    pub fn as_list(&self) -> Kind {
+        Kind::List(Box::new(self.item().clone()))
+    }
+}

@@ -1,0 +1,154 @@
+//! The operations. A comment that opens with a list in brackets gives the operands.
+
+use std::sync::Arc;
+
+use oddsmith_core::Ratio;
+
+use super::{Kind, Reg, UnitId};
+use crate::analysis::Range;
+use crate::runtime::{Cmp, Func, Reading, Symmetry, Word};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    Apply(Func),
+    /// Jumps if the comparison holds.
+    Branch(Cmp),
+    Jump,
+    Head(Loop),
+    /// `(list)`: gives its first item and the rest, or jumps if it is empty.
+    Next,
+    /// `(list)`: gives its last item and the rest. The list is not empty.
+    Pop,
+    /// `(items, arguments…)`: the sum of what the unit gives for each item and those arguments.
+    SumOver(UnitId),
+    /// Runs a unit that has no chance in it, and remembers its results.
+    Memo(UnitId),
+    /// Adds this multiple of its argument to the tally.
+    Tally(Ratio),
+    /// `(paid, value, paid, value, …)`: says what the goal's tally stands at, where play may stay
+    /// for ever. Each `paid` becomes its value times its coefficient, and the change is tallied.
+    Standing(Arc<[Ratio]>),
+    /// Gives a bag in which cards that read alike are one card. Later operands are what the cards
+    /// are tested against.
+    Coarsen(Reading),
+    /// Gives its arguments back with interchangeable values renamed in a standard order.
+    Relabel(Arc<Symmetry>),
+    /// `(low, high)`.
+    Die,
+    /// `(low, high, others…)`: a die that is only compared with the others, in these ways. One
+    /// face stands for each run of faces that compare alike.
+    DieAgainst(Arc<[Cmp]>),
+    /// `(a, b)`: true with chance `a / b`.
+    Coin,
+    Pick,
+    /// `(values, weights)`.
+    PickWeighted,
+    /// `(bag)`: gives an item and the bag without it.
+    Draw,
+    /// The same for a bag that is held as a count of each of these items.
+    Urn(Vec<Word>),
+    /// `(bag, count)`: gives a bag of so many items, and the bag without them. There are enough.
+    Hand,
+    /// `(bag)`: gives its items as a list in random order.
+    Shuffle,
+    /// `(count, source…)`: gives the bag of so many dice.
+    Roll(Source),
+    /// `(count, skipped, kept, source…)`: one number from a pool of dice. With `times`, that
+    /// multiple of it goes to the tally instead of a register.
+    Total { source: Source, fold: Fold, times: Option<i64> },
+    /// With `times`, as for `Total`.
+    Call { unit: UnitId, times: Option<i64> },
+    /// Picks from a list. `id` is the same in every slice of the model. A second argument is what
+    /// the options were made of, and is only there to be shown.
+    Choose { id: usize, opponent: bool },
+    /// `(options, state…)`: takes what the solved strategy takes.
+    Follow { id: usize },
+    /// Counts its arguments, which are like those of the model's `End`, towards long-run shares.
+    Yield,
+    /// Ends the unit with its arguments. Those of the model are a kind's number and a value, for
+    /// each output.
+    End,
+    /// Ends the unit with the tally as its value.
+    EndWithTally,
+    /// An end that another solve accounts for.
+    EndElsewhere,
+    Discard,
+    /// A fault of the model.
+    Fail(Arc<Complaint>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Complaint {
+    /// `{}` in it stands for the argument.
+    pub message: String,
+    pub help: Option<String>,
+    /// The kind of the argument, if there is one.
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loop {
+    pub kind: LoopKind,
+    /// What is known of the registers that live across the head.
+    pub at_head: Vec<(Reg, Range)>,
+    /// Those of them that have only so many values whenever the body is begun.
+    pub bounded: Vec<Reg>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopKind {
+    /// It takes only so many turns.
+    Counted,
+    /// It can take any number of turns, and surely ends.
+    Explosion,
+    /// It surely ends; how many turns it can take is not known.
+    SurelyEnds,
+    Open,
+}
+
+/// What a pool's dice are, and so what its last operands mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// `(low, high)`.
+    Uniform,
+    /// The unit's arguments.
+    Unit(UnitId),
+}
+
+/// Results above a cap are as good as the cap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    Sum,
+    KeptSum,
+    LargestSet { cap: u64 },
+    LongestStraight { cap: u64 },
+}
+
+impl Op {
+    pub fn head(kind: LoopKind) -> Op {
+        Op::Head(Loop { kind, at_head: Vec::new(), bounded: Vec::new() })
+    }
+
+    /// The unit that it runs.
+    pub fn unit(&self) -> Option<UnitId> {
+        match *self {
+            Op::Call { unit, .. }
+            | Op::SumOver(unit)
+            | Op::Memo(unit)
+            | Op::Total { source: Source::Unit(unit), .. }
+            | Op::Roll(Source::Unit(unit)) => Some(unit),
+            _ => None,
+        }
+    }
+
+    pub fn unit_mut(&mut self) -> Option<&mut UnitId> {
+        match self {
+            Op::Call { unit, .. }
+            | Op::SumOver(unit)
+            | Op::Memo(unit)
+            | Op::Total { source: Source::Unit(unit), .. }
+            | Op::Roll(Source::Unit(unit)) => Some(unit),
+            _ => None,
+        }
+    }
+}

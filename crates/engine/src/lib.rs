@@ -1,0 +1,14 @@
+//! The engine: a model as flat code, the passes that make it cheap, and the machine that solves it.
+//! It knows no syntax. `docs/architecture.md` defines its terms.
+
+mod analysis;
+pub mod ir;
+mod opt;
+pub mod runtime;
+pub mod solution;
+mod solve;
+mod vm;
+mod walk;
+
+pub use opt::{Pass, Passes};
+pub use solve::{evaluate, optimised_ir, solve};

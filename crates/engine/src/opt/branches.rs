@@ -1,0 +1,81 @@
+//! Branches that only pick the smaller or larger of two values, and tests of what was just set.
+//!
+//! ```text
+//! if a > 3 { 3 } else { a }     # becomes `min(a, 3)`
+//! if x > best { best = x }      # becomes `best = max(best, x)`
+//! ```
+
+use crate::analysis::flow;
+use crate::ir::{Arg, Instr, Op, Reg, Unit};
+use crate::runtime::{Cmp, Func, is_small};
+
+pub fn apply(unit: &mut Unit) -> usize {
+    let mut jumps_to = vec![0; unit.code.len()];
+    unit.code.iter().filter_map(|instr| instr.target).for_each(|target| jumps_to[target] += 1);
+    let mut changes = 0;
+    for at in 0..unit.code.len() {
+        if let Some((extreme, join)) = extreme(&unit.code, at, &jumps_to) {
+            let span = extreme.span;
+            unit.code[at] = extreme;
+            unit.code[at + 1] = Instr::jump(Op::Jump, &[], join, span);
+            jumps_to[join] += 1;
+            changes += 1;
+        }
+    }
+    changes + thread(unit)
+}
+
+/// The `min` or `max` that the branch at `at` comes to, and where play goes on after it.
+fn extreme(code: &[Instr], at: usize, jumps_to: &[u32]) -> Option<(Instr, usize)> {
+    let (test, target) = (&code[at], code[at].target.filter(|&target| target > at)?);
+    let (&Op::Branch(cmp), &[a, b]) = (&test.op, &test.ins[..]) else { return None };
+    let copied = |at: usize| -> Option<(Reg, Arg)> {
+        code.get(at).filter(|instr| instr.applies(Func::Copy)).map(|copy| (copy.outs[0], copy.ins[0]))
+    };
+    let (out, otherwise) = copied(at + 1).filter(|_| jumps_to[at + 1] == 0)?;
+    // Where play goes after each side, which is the same place for both.
+    let onward = |at: usize| code[at].target.filter(|_| code[at].op == Op::Jump).unwrap_or(at);
+    let join = onward(at + 2);
+    let taken = match copied(target) {
+        _ if target == join => Arg::Reg(out),
+        Some((other, value)) if other == out && onward(target + 1) == join => value,
+        _ => return None,
+    };
+    let greater = match cmp {
+        Cmp::Gt | Cmp::Ge => true,
+        Cmp::Lt | Cmp::Le => false,
+        Cmp::Eq | Cmp::Ne => return None,
+    };
+    // For whole numbers, `a > 2` is `a >= 3`.
+    let step = if matches!(cmp, Cmp::Gt | Cmp::Le) { 1 } else { -1 };
+    let is_bound = |value: Arg| {
+        value == b || test.known(0).whole && b.constant().is_some_and(|b| is_small(b) && value == Arg::Const(b + step))
+    };
+    let (keeps_a, bound) = if taken == a { (true, otherwise) } else { (false, taken) };
+    let func = if keeps_a == greater { Func::Max } else { Func::Min };
+    ([taken, otherwise].contains(&a) && is_bound(bound)).then(|| (Instr::compute(func, out, &[a, bound], test.span), join))
+}
+
+/// Where a constant is stored and play goes straight to a test of it, skips the test.
+fn thread(unit: &mut Unit) -> usize {
+    let (targets, mut skips) = (flow::jump_targets(unit), vec![None; unit.code.len()]);
+    for (at, pair) in unit.code.windows(2).enumerate() {
+        let (Op::Apply(Func::Copy), &[Arg::Const(value)]) = (&pair[0].op, &pair[0].ins[..]) else { continue };
+        let next = pair[1].target.filter(|_| pair[1].op == Op::Jump).unwrap_or(at + 1);
+        let test = &unit.code[next];
+        if let (Op::Branch(cmp), &[Arg::Reg(reg), Arg::Const(other)], Some(target)) = (&test.op, &test.ins[..], test.target)
+            && targets[next]
+            && reg == pair[0].outs[0]
+            && is_small(value)
+            && is_small(other)
+        {
+            skips[at] = Some(if cmp.holds(value.cmp(&other)) { target } else { next + 1 });
+        }
+    }
+    unit.rewrite(|at, instr, code| {
+        let skip = skips[at].map(|to| Instr::jump(Op::Jump, &[], to, instr.span));
+        code.push(instr);
+        code.extend(skip);
+    });
+    skips.iter().flatten().count()
+}

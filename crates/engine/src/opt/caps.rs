@@ -1,0 +1,227 @@
+//! Capping numbers that grow without bound, where all that is asked of them is a comparison.
+//!
+//! A register's *demand* is a range such that clamping its value to it changes nothing that can be
+//! observed. It always touches the range that the value is known to lie in at each use, so a
+//! clamped value stays inside that, and the bounds of one operand can be trusted for the other.
+
+use foldhash::HashMap;
+
+use super::flow;
+use super::interval::{INFINITE, Range};
+use crate::ir::{Arg, Fold, Instr, Op, Reg, Source, Unit, UnitId};
+use crate::runtime::{Cmp, Func, Heap};
+use crate::ir::{Kind, Span};
+
+/// Passes after which a demand that still grows is taken to grow for ever.
+const PATIENCE: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Demand {
+    low: i128,
+    high: i128,
+}
+
+impl Demand {
+    pub const ALL: Demand = Demand { low: -INFINITE, high: INFINITE };
+    const NONE: Demand = Demand { low: INFINITE, high: -INFINITE };
+
+    fn new(low: i128, high: i128) -> Demand {
+        const EDGE: i128 = 1 << 58;
+        let low = if low < -EDGE { -INFINITE } else { low.min(EDGE) };
+        Demand { low, high: if high > EDGE { INFINITE } else { high.max(-EDGE).max(low) } }
+    }
+
+    fn bounds(self) -> (Option<i64>, Option<i64>) {
+        (self.low.try_into().ok(), self.high.try_into().ok())
+    }
+}
+
+#[derive(Default)]
+pub struct Caps {
+    /// What is demanded of the dice of pools.
+    pub dice: HashMap<UnitId, Demand>,
+    pub at_choices: HashMap<Reg, (Option<i64>, Option<i64>)>,
+}
+
+/// `result` is what is demanded of the unit's own value.
+pub fn apply(unit: &mut Unit, result: Demand, heap: &Heap) -> Caps {
+    let demands = demands(unit, result, heap);
+    let (live, loops) = (flow::liveness(unit), flow::loops(unit));
+    let mut caps = Caps::default();
+    let mut altered = vec![false; unit.regs.len()];
+    let mut clamps: HashMap<usize, Vec<Instr>> = HashMap::default();
+    for run in &loops {
+        let (carried, span) = (flow::carried(unit, &live, run), unit.code[run.start].span);
+        let Op::Head(head) = &mut unit.code[run.start].op else { continue };
+        for &(reg, range) in head.at_head.iter().filter(|entry| flow::has(&carried, entry.0)) {
+            if unit.regs[reg as usize].kind != Kind::Number || head.bounded.contains(&reg) {
+                continue;
+            }
+            let (low, high) = demands[reg as usize].bounds();
+            let (low, high) =
+                (low.filter(|_| range.low == -INFINITE), high.filter(|_| range.high == INFINITE));
+            clamps.entry(run.start).or_default().extend(clamps_of(reg, (low, high), span));
+            altered[reg as usize] |= low.or(high).is_some();
+            if range.whole
+                && (low.is_some() || range.low > -INFINITE)
+                && (high.is_some() || range.high < INFINITE)
+            {
+                head.bounded.push(reg);
+            }
+        }
+    }
+    for instr in &mut unit.code {
+        if let Some(&out) = instr.outs.first() {
+            altered[out as usize] |= cap_pool(instr, demands[out as usize], &mut caps.dice);
+        }
+    }
+    spread(unit, &mut altered);
+    // A strategy is looked up by state, so every slice must hold these at the same values.
+    for (at, instr) in
+        unit.code.iter().enumerate().filter(|(_, instr)| matches!(instr.op, Op::Choose { .. }))
+    {
+        for &reg in live[at]
+            .iter()
+            .filter(|&&reg| altered[reg as usize] && unit.regs[reg as usize].kind == Kind::Number)
+        {
+            let bounds = demands[reg as usize].bounds();
+            caps.at_choices.insert(reg, bounds);
+            clamps.entry(at).or_default().extend(clamps_of(reg, bounds, instr.span));
+        }
+    }
+    unit.rewrite(|at, instr, code| {
+        let site = if matches!(instr.op, Op::Choose { .. }) {
+            Some(at)
+        } else {
+            instr.target.filter(|&head| head <= at)
+        };
+        code.extend(site.and_then(|site| clamps.get(&site)).into_iter().flatten().cloned());
+        code.push(instr);
+    });
+    caps
+}
+
+pub fn clamp(to: Reg, from: Reg, func: Func, bound: i64, span: Span) -> Instr {
+    let instr = Instr::new(Op::Apply(func), &[to], &[Arg::Reg(from), Arg::Const(bound)], span);
+    Instr { known: vec![Range::ANY, Range::exactly(bound)], ..instr }
+}
+
+fn clamps_of(
+    reg: Reg,
+    (low, high): (Option<i64>, Option<i64>),
+    span: Span,
+) -> impl Iterator<Item = Instr> {
+    [(Func::Max, low), (Func::Min, high)]
+        .into_iter()
+        .filter_map(move |(func, bound)| Some(clamp(reg, reg, func, bound?, span)))
+}
+
+/// Passes a demand on to a pool, and says whether its result may then differ.
+fn cap_pool(instr: &mut Instr, demand: Demand, dice: &mut HashMap<UnitId, Demand>) -> bool {
+    let face = instr.known(instr.ins.len());
+    let Some(high) = demand.bounds().1.filter(|_| demand != Demand::NONE) else { return false };
+    match &mut instr.op {
+        Op::Total { fold: Fold::LargestSet { cap } | Fold::LongestStraight { cap }, .. } => {
+            *cap = high.max(1) as u64
+        }
+        Op::Total { source: Source::Unit(die), .. } if face.low >= 0 && face.high == INFINITE => {
+            dice.insert(*die, Demand::new(-INFINITE, face.low.max(high.into())));
+        }
+        Op::Faces { source: Source::Unit(die), itemwise: true, .. } if !face.has_bounds() => {
+            dice.insert(*die, demand);
+        }
+        _ => return false,
+    }
+    true
+}
+
+/// Marks what is computed from altered registers.
+fn spread(unit: &Unit, altered: &mut [bool]) {
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for instr in &unit.code {
+            if instr.reads().any(|reg| altered[reg as usize]) {
+                instr.outs.iter().for_each(|&out| {
+                    changed |= !std::mem::replace(&mut altered[out as usize], true)
+                });
+            }
+        }
+    }
+}
+
+fn demands(unit: &Unit, result: Demand, heap: &Heap) -> Vec<Demand> {
+    let mut demands = vec![Demand::NONE; unit.regs.len()];
+    for pass in 0.. {
+        let mut changed = false;
+        for instr in unit.code.iter().rev() {
+            let out = if instr.op == Op::End {
+                result
+            } else {
+                instr.outs.first().map_or(Demand::ALL, |&out| demands[out as usize])
+            };
+            let scalar = instr.ins.iter().take(2).all(|&arg| unit.is_scalar(arg, heap));
+            for (index, reg) in
+                instr.ins.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.reg()?)))
+            {
+                let Some(asked) = demand_on(instr, index, out, scalar) else { continue };
+                let (old, known) = (demands[reg as usize], instr.known(index));
+                let mut new = Demand::new(
+                    old.low.min(asked.low).min(known.high),
+                    old.high.max(asked.high).max(known.low),
+                );
+                if pass > PATIENCE && old != Demand::NONE {
+                    new.low = if new.low < old.low { -INFINITE } else { new.low };
+                    new.high = if new.high > old.high { INFINITE } else { new.high };
+                }
+                changed |= std::mem::replace(&mut demands[reg as usize], new) != new;
+            }
+        }
+        if !changed {
+            break;
+        }
+    }
+    demands
+}
+
+/// What an instruction demands of one argument, given the demand `out` on its result.
+fn demand_on(instr: &Instr, index: usize, out: Demand, scalar: bool) -> Option<Demand> {
+    let other = instr.known(usize::from(index == 0));
+    let passed = |low: i128, high: i128| (out != Demand::NONE).then(|| Demand::new(low, high));
+    // An open side of a demand stays open, whatever is added.
+    let shifted = |bound: i128, by: i128| if bound.abs() == INFINITE { bound } else { bound + by };
+    match instr.op {
+        Op::Branch(cmp) | Op::Apply(Func::Compare(cmp)) if scalar => {
+            let cmp = if index == 0 { cmp } else { cmp.mirrored() };
+            let (under, over) =
+                (!matches!(cmp, Cmp::Le | Cmp::Gt), !matches!(cmp, Cmp::Lt | Cmp::Ge));
+            Some(Demand::new(other.low - i128::from(under), other.high + i128::from(over)))
+        }
+        Op::DieAgainst(_) if index == 2 => {
+            Some(Demand::new(instr.known(0).low - 1, instr.known(1).high + 1))
+        }
+        Op::Deal { .. } if index == 0 => None,
+        _ if instr.risky => Some(Demand::ALL),
+        Op::End | Op::Apply(Func::Copy | Func::Reverse) => passed(out.low, out.high),
+        Op::Apply(Func::Index) if index == 0 => passed(out.low, out.high),
+        Op::Apply(Func::Count) if index == 1 && instr.known(1).most == 0 => {
+            Some(Demand::new(other.low - 1, other.high + 1))
+        }
+        Op::Apply(Func::Add) => {
+            passed(shifted(out.low, -other.high), shifted(out.high, -other.low))
+        }
+        Op::Apply(Func::Sub) if index == 0 => {
+            passed(shifted(out.low, other.low), shifted(out.high, other.high))
+        }
+        Op::Apply(Func::Sub) => {
+            passed(shifted(-out.high, other.low), shifted(-out.low, other.high))
+        }
+        Op::Apply(Func::Mul)
+            if instr.known(0).is_whole_from(0) && instr.known(1).is_whole_from(0) =>
+        {
+            passed(-INFINITE, out.high.max(1))
+        }
+        Op::Apply(Func::Min) if scalar => passed(out.low.min(other.high), out.high.min(other.high)),
+        Op::Apply(Func::Max) if scalar => passed(out.low.max(other.low), out.high.max(other.low)),
+        _ => Some(Demand::ALL),
+    }
+}

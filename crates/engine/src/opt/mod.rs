@@ -1,0 +1,221 @@
+//! Making a model cheap to solve. Each pass keeps the answer, so any of them can be turned off.
+
+mod branches;
+mod calls;
+mod caps;
+mod coarsen;
+mod compared;
+mod constant_loops;
+mod counters;
+mod dead;
+mod fold;
+mod kernels;
+mod leads;
+mod parts;
+mod pass;
+mod piles;
+mod pools;
+mod regions;
+mod sink;
+mod slices;
+mod summaries;
+mod symmetry;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod urns;
+
+use foldhash::HashMap;
+
+pub use pass::{Firings, Pass, Passes};
+pub use slices::{Seen, each_output, follow, keep_outputs};
+pub use urns::MOST_COLOURS;
+
+use crate::analysis::{finite, ranges};
+use crate::ir::{Kind, Op, Unit, UnitId, listing, verify};
+use crate::runtime::Heap;
+use caps::Demand;
+
+/// Each round lets one more layer of collections through, as in a sum over a map over a pool.
+const MOST_ROUNDS: usize = 6;
+
+/// What the passes share while they work on one unit.
+#[derive(Clone)]
+pub struct Optimiser {
+    /// Functions and dice. Passes add to them, and change none that is there.
+    pub units: Vec<Unit>,
+    pub heap: Heap,
+    pub passes: Passes,
+    pub fired: Firings,
+}
+
+pub struct Compiled {
+    /// The first is the one that was asked for.
+    pub units: Vec<Unit>,
+    /// The caps that registers are held to at choices.
+    pub capped: caps::Bounds,
+}
+
+impl Optimiser {
+    /// Runs a pass, unless it is turned off, and says whether it changed anything.
+    fn run(&mut self, pass: Pass, unit: &mut Unit, apply: impl FnOnce(&mut Unit, &mut Self) -> usize) -> bool {
+        let count = if self.passes.has(pass) { apply(unit, self) } else { 0 };
+        if count > 0 {
+            self.fired.add(pass, count);
+            tidy::simplify(unit);
+            if cfg!(debug_assertions)
+                && let Err(broken) = verify(unit, &self.units)
+            {
+                panic!("after `{}`, {broken}\n{}", pass.name(), listing(std::slice::from_ref(unit), &self.heap));
+            }
+        }
+        count > 0
+    }
+
+    fn add_unit(&mut self, unit: Unit) -> UnitId {
+        self.units.push(unit);
+        self.units.len() - 1
+    }
+
+    /// Writes functions out where they are called, and normalises them and the model.
+    pub fn prepare(&mut self, main: &mut Unit) {
+        self.units.iter_mut().chain([&mut *main]).for_each(tidy::simplify);
+        for id in calls::callees_first(&self.units) {
+            let mut unit = self.units[id].clone();
+            self.run(Pass::Inline, &mut unit, calls::inline);
+            self.normalise(&mut unit);
+            self.run(Pass::TailCalls, &mut unit, |unit, _| calls::loop_tail_calls(unit, id));
+            self.simplify(&mut unit);
+            self.units[id] = unit;
+        }
+        self.run(Pass::Inline, main, calls::inline);
+        self.clean(main);
+    }
+
+    /// The cheap part of normalising, which needs no ranges.
+    pub fn clean(&mut self, unit: &mut Unit) {
+        for _ in 0..4 * MOST_ROUNDS {
+            let folded = self.run(Pass::Fold, unit, fold::apply);
+            self.run(Pass::Slice, unit, |unit, _| dead::remove(unit));
+            let branched = self.run(Pass::Branches, unit, |unit, _| branches::apply(unit));
+            if !(self.run(Pass::ConstantLoops, unit, constant_loops::apply) || folded || branched) {
+                break;
+            }
+        }
+        tidy::coalesce(unit);
+    }
+
+    /// Brings code that means the same to the same form, and works out its ranges.
+    pub fn normalise(&mut self, unit: &mut Unit) {
+        self.clean(unit);
+        for _ in 0..MOST_ROUNDS {
+            ranges::annotate(unit, &self.units, &self.heap);
+            finite::mark(unit, &self.heap);
+            let before = self.fired.total();
+            self.clean(unit);
+            if self.fired.total() == before {
+                return;
+            }
+        }
+        ranges::annotate(unit, &self.units, &self.heap);
+    }
+
+    /// Normalises, and keeps of each collection only what is asked of it. With choices, every
+    /// slice is cut from the result, since these passes make the registers that a strategy is kept by.
+    pub fn simplify(&mut self, unit: &mut Unit) {
+        type Apply = fn(&mut Unit, &mut Optimiser) -> usize;
+        const STEPS: [(Pass, Apply); 6] = [
+            (Pass::Parts, parts::apply),
+            (Pass::Piles, piles::apply),
+            (Pass::Sink, sink::apply),
+            (Pass::Kernels, kernels::apply),
+            (Pass::Summaries, summaries::apply),
+            (Pass::Pools, pools::apply),
+        ];
+        self.normalise(unit);
+        for _ in 0..MOST_ROUNDS {
+            let mut changed = false;
+            for (pass, apply) in STEPS {
+                if self.run(pass, unit, apply) {
+                    self.normalise(unit);
+                    changed = true;
+                }
+            }
+            if !changed {
+                break;
+            }
+        }
+        self.run(Pass::Sink, unit, sink::defer_unbounded);
+        if pools::write_out(unit, self) > 0 {
+            tidy::simplify(unit);
+            self.normalise(unit);
+        }
+    }
+
+    /// Splits a slice, if its ends count different tallies, into models that each account for
+    /// some of the ends.
+    pub fn parts(&mut self, mut unit: Unit, kinds: &[Kind]) -> Vec<Unit> {
+        tidy::settle_ends(&mut unit);
+        self.run(Pass::Slice, &mut unit, |unit, _| dead::remove(unit));
+        match self.passes.has(Pass::Tallies) {
+            true => tally::split(unit, kinds, &self.heap),
+            false => vec![unit],
+        }
+    }
+
+    /// Shrinks the states of `main` and of all that it runs. `kinds` are those of its ends, if a
+    /// tally may stand for them.
+    pub fn compile(&mut self, main: Unit, kinds: Option<&[Kind]>) -> Compiled {
+        let mut compiled = Compiled { units: vec![Unit::default()], capped: HashMap::default() };
+        let mut variants: HashMap<(UnitId, bool, Demand), UnitId> = HashMap::default();
+        let mut waiting = vec![(0, main, kinds.is_some(), Demand::ALL)];
+        while let Some((id, mut unit, counts, result)) = waiting.pop() {
+            let mut caps = caps::Caps::default();
+            self.shrink(&mut unit, |unit, this| {
+                this.run(Pass::Caps, unit, |unit, this| caps.apply(unit, result, &this.heap));
+                if counts {
+                    this.run(Pass::Tallies, unit, |unit, this| tally::apply(unit, kinds.filter(|_| id == 0), &this.heap));
+                }
+            });
+            for instr in &mut unit.code {
+                let tallied = matches!(instr.op, Op::Call { times: Some(_), .. });
+                if let Some(callee) = instr.op.unit_mut() {
+                    let demand = caps.dice.get(callee).copied().unwrap_or(Demand::ALL);
+                    *callee = *variants.entry((*callee, tallied, demand)).or_insert_with(|| {
+                        waiting.push((compiled.units.len(), self.units[*callee].clone(), tallied, demand));
+                        compiled.units.push(Unit::default());
+                        compiled.units.len() - 1
+                    });
+                }
+            }
+            // From here on, units are numbered as they are in the result.
+            std::mem::swap(&mut self.units, &mut compiled.units);
+            regions::outline(&mut unit, self);
+            std::mem::swap(&mut self.units, &mut compiled.units);
+            if id == 0 {
+                compiled.capped = caps.at_choices;
+            }
+            compiled.units[id] = unit;
+        }
+        compiled
+    }
+
+    fn shrink(&mut self, unit: &mut Unit, caps_and_tallies: impl FnOnce(&mut Unit, &mut Self)) {
+        self.run(Pass::Slice, unit, |unit, _| dead::remove(unit));
+        // A strategy is kept by state, so values must then look the same in every slice.
+        let decides = unit.decides();
+        if !decides {
+            self.run(Pass::Urns, unit, |unit, this| urns::apply(unit, &this.heap));
+            self.run(Pass::Coarsen, unit, |unit, _| coarsen::apply(unit));
+            self.run(Pass::Symmetry, unit, |unit, this| symmetry::apply(unit, &this.heap));
+        }
+        caps_and_tallies(unit, self);
+        self.run(Pass::Slice, unit, |unit, _| dead::remove(unit));
+        // After tallies, since lowering two of them together would make them state.
+        if !decides {
+            self.run(Pass::Leads, unit, |unit, _| leads::apply(unit));
+        }
+        self.run(Pass::Compared, unit, |unit, _| compared::apply(unit));
+    }
+}

@@ -1,0 +1,373 @@
+//! Models with choices: best play for the first output, and every output under it.
+
+use foldhash::HashMap;
+use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer, Graph, To};
+use oddsmith_core::sweep::Horizon;
+use oddsmith_core::{
+    Detail, EXACT_WORK, End, Exact, Float, Halt, Mass, Meter, Odds, Player, Ratio,
+};
+
+use super::decisions::{Opening, decision};
+use super::figures::{Arithmetic, Totals, weight_of};
+use super::task::{self, FINEST_SCALE, Task};
+use super::{Answered, Job, add_stats, refusal, simulate};
+use crate::ir::Op;
+use crate::lower::Lowered;
+use crate::passes::{self, Seen, Shortcuts};
+use crate::runtime::{Key, Unpacker};
+use crate::solution::{BestPlay, Failure, Mode, Output, Remark, Solution, Stats};
+use crate::ir::{Goal, Kind, Span};
+use crate::vm::{self, Census, Code, Ending, Machine, Settings, Size, Solver, Strategy, Trouble};
+
+/// States of a model that may be infinite, beyond which it is taken to be.
+const MOST_STATES: usize = 8_000_000;
+
+/// Best play, and the first output if it was wanted.
+struct Solved {
+    best: BestPlay,
+    strategy: Strategy,
+    first: Option<Output>,
+    warnings: Vec<Remark>,
+    stats: Stats,
+}
+
+/// A solve either needs doing another way, or has an answer or a refusal.
+type Attempt = Result<Result<Solved, Failure>, Trouble>;
+
+struct Search<'a> {
+    job: Job<'a>,
+    goal: (Goal, Span),
+    codes: Vec<Code>,
+    scale: i64,
+    wants_first: bool,
+    wants_strategy: bool,
+}
+
+pub fn solve(
+    job: Job,
+    goal: (Goal, Span),
+    mut lowered: Lowered,
+    wanted: &[usize],
+    solution: &mut Solution,
+) -> Result<Vec<Answered>, Failure> {
+    passes::check_choices(&lowered.units[lowered.main], &lowered.units)
+        .map_err(|remark| Failure::Fault { remark, play: Vec::new() })?;
+    let mode = job.question.mode;
+    let simulates = matches!(mode, Mode::Simulate { .. });
+    let (wants_first, wants_strategy) =
+        (wanted.contains(&0) && !simulates, wanted != [0] || simulates);
+    let mut search = Search { job, goal, codes: Vec::new(), scale: 1, wants_first, wants_strategy };
+    let (mut tallies, mut in_floats) = (true, mode == Mode::Float);
+    let (solved, seen) = loop {
+        let seen = search
+            .compile(&lowered, Shortcuts { caps: true, tallies, stretches: true, leads: false });
+        let budget = (mode == Mode::Auto || simulates).then_some(EXACT_WORK);
+        match if in_floats {
+            search.attempt::<Float>(&mut lowered, None)
+        } else {
+            search.attempt::<Exact>(&mut lowered, budget)
+        } {
+            Ok(solved) => break (solved?, seen),
+            Err(trouble) if trouble.is(&Halt::OverBudget) && !in_floats => in_floats = true,
+            Err(Trouble::Rescale(by)) if search.scale.saturating_mul(by) <= FINEST_SCALE => {
+                search.scale *= by
+            }
+            Err(Trouble::Rescale(_) | Trouble::NoTally | Trouble::NoListing) if tallies => {
+                (tallies, search.scale) = (false, 1)
+            }
+            Err(Trouble::NoDense) => lowered = job.lower(false)?,
+            Err(Trouble::Bottomless) => return Err(search.unbounded()),
+            Err(trouble) => {
+                search.compile(&lowered, Shortcuts { caps: true, ..Shortcuts::default() });
+                return Err(task::find_play(
+                    trouble,
+                    &search.codes,
+                    &mut lowered.heap,
+                    job,
+                    &Strategy::default(),
+                )
+                .into());
+            }
+        }
+    };
+    let Solved { best, strategy, mut first, warnings, stats } = solved;
+    (solution.best_play, solution.warnings) = (Some(best), warnings);
+    add_stats(&mut solution.stats, stats);
+    if simulates {
+        return simulate::run(job, &lowered, Some((&strategy, &seen)), wanted, solution);
+    }
+    let answer = |&output: &usize| match first.take_if(|_| output == 0) {
+        Some(first) => Ok(Some(Answered {
+            output: Output { name: job.program.outputs[0].clone(), ..first },
+            in_floats,
+            stats: Stats::default(),
+        })),
+        None => Task::new(job, &lowered, output, &strategy, Some(&seen)).answer(if in_floats {
+            Mode::Float
+        } else {
+            mode
+        }),
+    };
+    let answers: Option<Vec<Answered>> = wanted.iter().map(answer).collect::<Result<_, _>>()?;
+    answers.map_or_else(|| solve(job, goal, job.lower(false)?, wanted, solution), Ok)
+}
+
+impl Search<'_> {
+    /// Gives what each choice depends on.
+    fn compile(&mut self, lowered: &Lowered, shortcuts: Shortcuts) -> HashMap<usize, Seen> {
+        let Lowered { units, main, kinds, heap, .. } = lowered;
+        let slice =
+            passes::parts(passes::slice(&units[*main], 0), kinds, Shortcuts::default(), heap)
+                .swap_remove(0);
+        let compiled = passes::compile(slice, units, Some(kinds), shortcuts, heap);
+        self.codes = vm::assemble(compiled.units, heap);
+        let seen = |held: &vm::Held| {
+            let (low, high) = compiled.capped.get(&held.reg).copied().unwrap_or_default();
+            (held.reg, low, high)
+        };
+        self.choices()
+            .map(|(id, at)| (id, self.codes[0].places[at].state.iter().map(seen).collect()))
+            .collect()
+    }
+
+    /// Each choice's number and place.
+    fn choices(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.codes[0].unit.code.iter().enumerate().filter_map(|(at, instr)| match instr.op {
+            Op::Choose { id, .. } => Some((id, at)),
+            _ => None,
+        })
+    }
+
+    fn unbounded(&self) -> Failure {
+        refusal(
+            "best play needs every state, and this model has too many or no end of them",
+            Some(self.goal.1),
+            "give each number that grows a ceiling, as in `pot = min(pot + d6, 100)`, or end the game after so many turns",
+        )
+    }
+
+    fn attempt<W: Arithmetic + Choosing>(
+        &self,
+        lowered: &mut Lowered,
+        budget: Option<u64>,
+    ) -> Attempt {
+        let (question, no_strategy) = (self.job.question, Strategy::default());
+        let meter = Meter::new(self.job.control, budget);
+        let size = self.codes.iter().map(|code| code.size).max().unwrap_or(Size::Finite);
+        if size == Size::Infinite {
+            return Ok(Err(self.unbounded()));
+        }
+        let detail =
+            if question.summary || !self.wants_first { Detail::Moments } else { Detail::Outcomes };
+        let horizon = if self.codes[1..].iter().all(|code| code.size == Size::Finite) {
+            Horizon::Finite
+        } else {
+            Horizon::Open { tolerance: question.tolerance, surely: false }
+        };
+        let settings = Settings {
+            detail,
+            maximizes: self.goal.0 == Goal::Maximize,
+            ..task::plain_settings(horizon, self.scale)
+        };
+        let mut solver =
+            Solver::<W>::new(&self.codes, &mut lowered.heap, &meter, settings, &no_strategy);
+        solver.census = question.stats.then(Census::default);
+        let (mut machine, mut explorer) = (Machine::new(&mut solver, 0), Explorer::default());
+        explorer.node(machine.start(&[]));
+        let whole = explorer.explore(
+            &mut machine,
+            if size == Size::Finite { usize::MAX } else { MOST_STATES },
+            &meter,
+            |_, _| true,
+        )?;
+        let (mut graph, states) = explorer.into_parts();
+        let reaches = |end: End| {
+            (0..graph.option_count() as u32)
+                .any(|option| graph.edges(option).iter().any(|edge| edge.to() == To::End(end)))
+        };
+        if !whole || horizon != Horizon::Finite && reaches(End::REST) {
+            return Ok(Err(self.unbounded()));
+        }
+        // What is observed comes before every choice, so it cannot change which option is best.
+        let observes = self
+            .codes
+            .iter()
+            .any(|code| code.unit.code.iter().any(|instr| instr.op == Op::Discard))
+            && reaches(End::DISCARDED);
+        let best = match graph::best_play(&graph, 0, &self.worths(&machine), &meter) {
+            Ok(best) => best,
+            Err(ChoiceError::Halt(halt)) => return Err(halt.into()),
+            Err(error) => return Ok(Err(self.refused(&error, &states))),
+        };
+        let part = Odds::new(1, self.scale as u64);
+        let mut value = best.value.scaled(part);
+        let mut decision = |node: u32, so_far: i64| {
+            let worth = |option: u32| {
+                let mut worth = best.worth_of(&graph, option)?;
+                worth.add(&W::whole(so_far));
+                worth.scaled(part).figure()
+            };
+            let worths = graph.options(node).map(worth).collect();
+            decision(
+                &mut machine,
+                &states[node as usize],
+                worths,
+                best.picks[node as usize] as usize,
+            )
+        };
+        let choice_nodes =
+            || (0..graph.node_count() as u32).filter(|&node| graph.player(node) != Player::Chance);
+        let first_met = Opening::of(&graph);
+        let opening = first_met
+            .shown()
+            .map(|(node, so_far)| decision(node, so_far))
+            .collect::<Result<_, _>>()?;
+        let rows = choice_nodes()
+            .filter(|_| question.strategy)
+            .map(|node| decision(node, 0))
+            .collect::<Result<_, _>>()?;
+        let inline =
+            |at: usize| self.codes[0].places[at].state.iter().map(|held| held.inline).collect();
+        let strategy = Strategy {
+            sites: self.choices().map(|(id, at)| (id, (at as u32, inline(at)))).collect(),
+            picks: choice_nodes()
+                .filter(|_| self.wants_strategy)
+                .map(|node| (states[node as usize].clone(), best.picks[node as usize]))
+                .collect(),
+        };
+        let warnings = self
+            .warnings(best.stalls, best.too_close.map(|node| self.span_of(&states[node as usize])));
+        graph.follow(&best.picks);
+        drop((best, states));
+        if observes {
+            match given_evidence(value, &graph, part, &meter)? {
+                Some(given) => value = given,
+                None => return Ok(Err(super::figures::nothing_satisfies())),
+            }
+        }
+        let first = match self
+            .wants_first
+            .then(|| self.first_output(&graph, &machine, &lowered.kinds, &meter))
+            .transpose()?
+            .transpose()
+        {
+            Ok(first) => first,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let busiest = solver.census.and_then(|census| task::busiest(&census, &self.codes));
+        let stats =
+            Stats { states: meter.states.get(), transitions: meter.transitions.get(), busiest };
+        let value = value.figure().ok_or(Halt::NotInvertible)?;
+        Ok(Ok(Solved {
+            best: BestPlay {
+                goal: self.goal.0,
+                value,
+                opening,
+                opening_count: first_met.count(),
+                opening_from_here: first_met.counts_from_here(),
+                strategy: rows,
+            },
+            strategy,
+            first,
+            warnings,
+            stats,
+        }))
+    }
+
+    /// What each end is worth, in the tally's parts.
+    fn worths<W: Arithmetic>(&self, machine: &Machine<W>) -> Vec<W> {
+        let own = machine.endings.iter().map(|ending| match ending {
+            Ending::Values(values) => machine.solver.heap.ratio(values[1]),
+            _ => Ratio::ZERO,
+        });
+        let all = std::iter::repeat_n(Ratio::ZERO, End::FIRST.index()).chain(own);
+        all.map(|worth| weight_of::<W>(worth).scaled(Odds::new(self.scale as u64, 1))).collect()
+    }
+
+    fn first_output<W: Arithmetic>(
+        &self,
+        graph: &Graph<W>,
+        machine: &Machine<W>,
+        kinds: &[Kind],
+        meter: &Meter,
+    ) -> Result<Result<Output, Failure>, Trouble> {
+        let flow = |detail: Detail| graph::flow(graph, vec![(0, Mass::certain())], detail, meter);
+        let (unbounded, flow) = match flow(machine.solver.settings.detail) {
+            Err(Halt::UnboundedTally) => (true, flow(Detail::Moments)?),
+            flow => (false, flow?),
+        };
+        let mut totals = Totals::new(self.scale);
+        totals.add(flow.ends, &machine.endings, true, unbounded, kinds, machine.solver.heap)?;
+        if unbounded {
+            task::list_tally(
+                &mut totals,
+                graph,
+                &machine.endings,
+                self.job.question.tolerance,
+                meter,
+            )?;
+        }
+        totals.output(self.job.question.summary)
+    }
+
+    fn span_of(&self, state: &Key) -> Span {
+        self.codes[0].unit.code[Unpacker::new(state).site as usize].span
+    }
+
+    fn refused(&self, error: &ChoiceError, states: &[Key]) -> Failure {
+        let bound = "end the game after so many turns, or put a ceiling on what can be won or lost";
+        match error {
+            ChoiceError::RisesAndFalls { node } => refusal(
+                "a player can keep the game going here for ever while the goal both rises and falls, so play has no worth to compare",
+                Some(self.span_of(&states[*node as usize])),
+                bound,
+            ),
+            ChoiceError::Infinite => refusal(
+                "the best value is infinite: play can go on for ever while the goal keeps moving",
+                Some(self.goal.1),
+                bound,
+            ),
+            _ => refusal(
+                "the best value is undefined: it is infinitely good in some plays and infinitely bad in others",
+                Some(self.goal.1),
+                bound,
+            ),
+        }
+    }
+
+    fn warnings(&self, stalls: bool, too_close: Option<Span>) -> Vec<Remark> {
+        let remark = |message: &str, span: Span, help: &str| Remark {
+            message: message.into(),
+            span: Some(span),
+            help: Some(help.into()),
+        };
+        let stalling = stalls.then(|| {
+            remark(
+                "best play stalls: a player does best by never letting the game end",
+                self.goal.1,
+                "a play that never ends is worth its tally, or 0",
+            )
+        });
+        let close = too_close.map(|span| {
+            remark("options here are too close for floats to tell apart, so figures other than the goal may be those of another best play", span, "--exact settles it")
+        });
+        stalling.into_iter().chain(close).collect()
+    }
+}
+
+/// The worth of the plays that are not discarded, from that of all plays; none if there are none.
+fn given_evidence<W: Arithmetic>(
+    mut value: W,
+    graph: &Graph<W>,
+    part: Odds,
+    meter: &Meter,
+) -> Result<Option<W>, Halt> {
+    let mut ends = graph::flow(graph, vec![(0, Mass::certain())], Detail::Moments, meter)?.ends;
+    let [_, tallied, _] = std::mem::take(&mut ends[End::DISCARDED.index()]).moments();
+    value.sub(&tallied.scaled(part));
+    let mut kept = Mass::None;
+    ends.iter().for_each(|mass| kept.add(mass, Detail::Moments));
+    (!kept.is_none())
+        .then(|| Ok(value.mul(&kept.total().inverse().ok_or(Halt::NotInvertible)?)))
+        .transpose()
+}

@@ -1,0 +1,244 @@
+//! Playing a model at random, many times.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use foldhash::HashMap;
+use oddsmith_core::estimate::{LONGEST_PLAY, interval, mean_and_variance, wilson, wilson_bounds};
+use oddsmith_core::graph::{Explorer, To};
+use oddsmith_core::sweep::Horizon;
+use oddsmith_core::{Figure, Float, Meter, Random, Ratio, Value};
+use rayon::prelude::*;
+
+use super::task::{find_play, plain_settings};
+use super::{Answered, Job};
+use crate::ir::{Op, Unit};
+use crate::lower::Lowered;
+use crate::passes::{self, Seen, Shortcuts};
+use crate::runtime::{Heap, Key, Word};
+use crate::solution::{Counts, Failure, Mode, Output, Remark, Solution, Stats};
+use crate::vm::{self, Code, Machine, Played, Simulator, Solver, Strategy, Trouble};
+
+pub fn run(
+    job: Job,
+    lowered: &Lowered,
+    best: Option<(&Strategy, &HashMap<usize, Seen>)>,
+    wanted: &[usize],
+    solution: &mut Solution,
+) -> Result<Vec<Answered>, Failure> {
+    let Mode::Simulate { plays, seed, first } = job.question.mode else { return Ok(Vec::new()) };
+    let no_strategy = Strategy::default();
+    let strategy = best.map_or(&no_strategy, |best| best.0);
+    let mut main = lowered.units[lowered.main].clone();
+    best.inspect(|best| passes::follow(&mut main, best.1));
+    let compile = |main: Unit, caps: bool| {
+        let compiled = passes::compile(
+            main,
+            &lowered.units,
+            None,
+            Shortcuts { caps, ..Shortcuts::default() },
+            &lowered.heap,
+        );
+        vm::assemble(compiled.units, &lowered.heap)
+    };
+    // Every output is played whichever is wanted, so that a seed means the same plays.
+    let codes = compile(main.clone(), false);
+    main.code.iter_mut().filter(|instr| instr.op == Op::End).for_each(|end| end.ins.clear());
+    let table = Table {
+        job,
+        lowered,
+        strategy,
+        codes,
+        control_only: compile(main, true),
+        plays,
+        seed,
+        done: AtomicU64::new(0),
+    };
+    let batch = plays.div_ceil(256).clamp(1, 1 << 16);
+    let batches = (0..plays.div_ceil(batch)).into_par_iter();
+    let play = |index: u64| {
+        table.play(first.wrapping_add(index * batch), batch.min(plays - index * batch))
+    };
+    let counts = batches.map(play).try_reduce(Vec::new, |sums, more| Ok(added(sums, more)));
+    let counts = counts.map_err(|trouble| {
+        find_play(trouble, &table.control_only, &mut lowered.heap.clone(), job, strategy)
+    })?;
+    if let Some(counts) = counts.first() {
+        solution.warnings.extend((counts.cut > 0).then(|| Remark {
+            message: format!("{} of the plays were cut: they could not end, or had not after {LONGEST_PLAY} turns", counts.cut),
+            span: None,
+            help: Some("they are counted as `rest`; solving the model tells how much play is endless".into()),
+        }));
+    }
+    let answer = |&output: &usize| {
+        let counts = counts.get(output).cloned().unwrap_or_default();
+        let output = output_of_counts(&job.program.outputs[output], counts, job.question.summary);
+        Answered { output, in_floats: false, stats: Stats::default() }
+    };
+    Ok(wanted.iter().map(answer).collect())
+}
+
+/// What the threads share.
+struct Table<'a> {
+    job: Job<'a>,
+    lowered: &'a Lowered,
+    strategy: &'a Strategy,
+    codes: Vec<Code>,
+    /// The model without its outputs, in which a play that is stuck comes back to its state.
+    control_only: Vec<Code>,
+    plays: u64,
+    seed: u64,
+    done: AtomicU64,
+}
+
+impl Table<'_> {
+    /// The counts of each output over a run of plays.
+    fn play(&self, first: u64, plays: u64) -> Result<Vec<Counts>, Trouble> {
+        let mut heap = self.lowered.heap.clone();
+        let mut verdicts = HashMap::default();
+        let mut is_stuck = |head: usize, frame: &[Word], heap: &mut Heap| {
+            self.is_stuck(head, frame, heap, &mut verdicts)
+        };
+        let mut simulator =
+            Simulator::new(&self.codes, &mut heap, Some(self.strategy), self.job.control);
+        simulator.progress = (self.done.load(Ordering::Relaxed), Some(self.plays));
+        simulator.is_stuck = Some(&mut is_stuck);
+        let mut seen: Vec<HashMap<[Word; 2], u64>> =
+            vec![HashMap::default(); self.job.program.outputs.len()];
+        let (mut cut, mut discarded) = (0, 0);
+        for play in 0..plays {
+            match simulator.play(Random::for_play(self.seed, first.wrapping_add(play)))? {
+                Played::Ended(values) => seen
+                    .iter_mut()
+                    .zip(values.as_chunks().0)
+                    .for_each(|(seen, value)| *seen.entry(*value).or_default() += 1),
+                Played::Discarded => discarded += 1,
+                Played::Cut => cut += 1,
+            }
+        }
+        self.job.control.tick(
+            "plays",
+            self.done.fetch_add(plays, Ordering::Relaxed) + plays,
+            Some(self.plays),
+        )?;
+        let counts = |seen: HashMap<[Word; 2], u64>| {
+            let mut counts = Counts { cut, discarded, ..Counts::default() };
+            for ([kind, word], count) in seen {
+                let value = heap
+                    .value(word, &self.lowered.kinds[kind as usize])
+                    .map_err(|fault| Trouble::at(fault, Default::default()))?;
+                *counts.outcomes.entry(value).or_default() += count;
+            }
+            Ok(counts)
+        };
+        seen.into_iter().map(counts).collect()
+    }
+
+    /// Whether no end can be reached from this loop head, as far as a short search can prove.
+    fn is_stuck(
+        &self,
+        head: usize,
+        frame: &[Word],
+        heap: &mut Heap,
+        verdicts: &mut HashMap<Key, bool>,
+    ) -> bool {
+        const STATES: usize = 64;
+        let (played, searched) = (&self.codes[0], &self.control_only[0]);
+        let same = |instr: &crate::ir::Instr| {
+            instr.loop_kind().is_some() && instr.span == played.unit.code[head].span
+        };
+        let mut heads = searched
+            .unit
+            .code
+            .iter()
+            .enumerate()
+            .filter(|(_, instr)| same(instr))
+            .map(|(at, _)| at);
+        let (Some(at), None) = (heads.next(), heads.next()) else { return false };
+        let value = |wanted: &vm::Held| {
+            played.places[head]
+                .state
+                .iter()
+                .find(|held| held.reg == wanted.reg)
+                .map(|held| frame[held.slot as usize])
+        };
+        let Some(values) =
+            searched.places[at].state.iter().map(value).collect::<Option<Vec<Word>>>()
+        else {
+            return false;
+        };
+        if played.unit.code.iter().filter(|instr| same(instr)).count() > 1 {
+            return false;
+        }
+        let (meter, scratch) = (Meter::new(self.job.control, Some(0)), heap.mark());
+        let mut solver = Solver::<Float>::new(
+            &self.control_only,
+            heap,
+            &meter,
+            plain_settings(Horizon::Doubtful, 1),
+            self.strategy,
+        );
+        let (mut machine, mut explorer) = (Machine::new(&mut solver, 0), Explorer::default());
+        let state = machine.state_with(at, &values);
+        let stuck = *verdicts.entry(state.clone()).or_insert_with(|| {
+            explorer.node(state);
+            let whole =
+                explorer.explore(&mut machine, STATES, &meter, |_, _| true).unwrap_or(false);
+            let graph = &explorer.graph;
+            whole
+                && (0..graph.option_count() as u32)
+                    .flat_map(|option| graph.edges(option))
+                    .all(|edge| matches!(edge.to(), To::Node(_)))
+        });
+        heap.release(scratch);
+        stuck
+    }
+}
+
+fn added(mut sums: Vec<Counts>, more: Vec<Counts>) -> Vec<Counts> {
+    sums.resize(sums.len().max(more.len()), Counts::default());
+    for (sum, more) in sums.iter_mut().zip(more) {
+        more.outcomes
+            .into_iter()
+            .for_each(|(value, count)| *sum.outcomes.entry(value).or_default() += count);
+        sum.cut += more.cut;
+        sum.discarded += more.discarded;
+    }
+    sums
+}
+
+/// The figures, with 95% intervals, that these counts of plays give.
+pub fn output_of_counts(name: &str, counts: Counts, summary: bool) -> Output {
+    let kept = counts.outcomes.values().sum::<u64>() + counts.cut;
+    let outcome = |(value, &count): (&Value, &u64)| (value.clone(), wilson(count, kept));
+    let (mean, variance) = moments(&counts).unzip();
+    let rest = wilson(counts.cut, kept);
+    // A play that was cut may have been endless.
+    let endless = interval(0.0, 0.0, wilson_bounds(counts.cut, kept).1);
+    let outcomes = counts.outcomes.iter().filter(|_| !summary).map(outcome).collect();
+    Output { name: name.into(), outcomes, mean, variance, rest, endless, counts: Some(counts) }
+}
+
+/// The mean and variance, if the outcomes are numbers.
+fn moments(counts: &Counts) -> Option<(Figure, Figure)> {
+    // Doubles cannot tell very large neighbours apart, so those are measured from the least.
+    const LARGE: u64 = 1 << 40;
+    let least = counts.outcomes.keys().next()?.as_number()?.floor();
+    let origin = Ratio::whole(if least.unsigned_abs() < LARGE { 0 } else { least });
+    let offset = |(value, &count): (&Value, &u64)| {
+        let (number, from) = value.as_number().map(|number| (number, number.crossed(origin)))?;
+        Some(((from.0 - from.1) as f64 / number.den() as f64, count as f64))
+    };
+    let offsets: Vec<_> = counts.outcomes.iter().map(offset).collect::<Option<_>>()?;
+    let (mean, variance) = mean_and_variance(&offsets, counts.cut > 0);
+    let moved = |offset: f64| origin.to_f64() + offset;
+    let mean = match mean {
+        Figure::Bounded { value, low, high } if origin != Ratio::ZERO => {
+            let [value, low, high] = [value, low, high].map(|figure| moved(figure.to_f64()));
+            let rounding = (origin.to_f64().abs() + value.abs()) * f64::EPSILON;
+            interval(value, low - rounding, high + rounding)
+        }
+        Figure::Partial(mean) => Figure::Partial(moved(mean)),
+        mean => mean,
+    };
+    Some((mean, variance))
+}

@@ -1,0 +1,143 @@
+//! Running compiled units: as a game for the solvers, or at random.
+
+mod chance;
+mod code;
+mod features;
+mod machine;
+mod pools;
+mod reshape;
+mod run;
+mod simulator;
+mod solver;
+mod trace;
+
+use foldhash::HashMap;
+use oddsmith_core::{Control, Halt, Random, Stop, Value};
+
+pub use code::{Code, Held, Size, assemble};
+pub use machine::{Ending, Machine};
+pub use simulator::{Played, Simulator};
+pub use solver::{Census, Settings, Solver};
+
+use crate::ir::{Unit, UnitId};
+use crate::passes::{self, Shortcuts};
+use crate::runtime::{Cause, Fault, Heap, Key, Word};
+use crate::ir::Span;
+
+/// Why a solve stopped. All but the first two ask for it to be done another way.
+#[derive(Clone, Debug)]
+pub enum Trouble {
+    Fault(Box<Mishap>),
+    Halt(Box<Halt>),
+    /// The tally met a fraction, and must count in parts this many times smaller.
+    Rescale(i64),
+    /// The tally is too large, and must be state.
+    NoTally,
+    /// The tally has no bound inside a function, so it must be state for its outcomes.
+    NoListing,
+    /// A pool's faces are too large for the dense kernels.
+    NoDense,
+    /// Recursion may go on for ever.
+    Bottomless,
+    /// This call is to be solved first, from a shallower stack.
+    Deeper(Box<solver::Request>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Mishap {
+    pub fault: Fault,
+    pub span: Span,
+    pub play: Vec<(Span, Value)>,
+}
+
+impl Trouble {
+    #[cold]
+    pub fn at(fault: Fault, span: Span) -> Trouble {
+        Trouble::Fault(Box::new(Mishap { fault, span, play: Vec::new() }))
+    }
+
+    /// Gives a solver's limit the place that ran into it, and advice to suit.
+    fn limit_at(self, span: Span, advice: &'static str) -> Trouble {
+        match &self {
+            Trouble::Halt(halt) if let Halt::Stop(Stop::Limit(limit)) = &**halt => {
+                Trouble::at(Fault::limit(&limit.message, advice), span)
+            }
+            _ => self,
+        }
+    }
+
+    /// None unless it is a fault.
+    pub fn cause(&self) -> Option<Cause> {
+        match self {
+            Trouble::Fault(mishap) => Some(mishap.fault.cause()),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, halt: &Halt) -> bool {
+        matches!(self, Trouble::Halt(found) if **found == *halt)
+    }
+}
+
+impl From<Halt> for Trouble {
+    #[cold]
+    fn from(halt: Halt) -> Trouble {
+        Trouble::Halt(Box::new(halt))
+    }
+}
+
+impl From<Stop> for Trouble {
+    fn from(stop: Stop) -> Trouble {
+        Halt::Stop(stop).into()
+    }
+}
+
+/// Best play, for other slices of the model to follow.
+#[derive(Default)]
+pub struct Strategy {
+    /// By choice: its site in the slice that was solved, and which of its values are inline there.
+    pub sites: HashMap<usize, (u32, Vec<bool>)>,
+    pub picks: HashMap<Key, u32>,
+}
+
+impl Strategy {
+    fn pick(
+        &self,
+        choice: usize,
+        seen: &[Word],
+        packer: &mut crate::runtime::Packer,
+        heap: &mut Heap,
+    ) -> Result<usize, Fault> {
+        let key = |(site, inline): &(u32, Vec<bool>)| {
+            packer.pack(heap, *site, seen.iter().copied().zip(inline.iter().copied()))
+        };
+        let pick = self.sites.get(&choice).map(key).and_then(|key| self.picks.get(&key));
+        let help = "this is a fault in oddsmith, not in the model; the first output alone can still be solved";
+        pick.map(|&pick| pick as usize)
+            .ok_or_else(|| Fault::new("best play has no answer for this choice", Some(help)))
+    }
+}
+
+/// The value of a unit without chance or arguments.
+pub fn evaluate(
+    units: &[Unit],
+    unit: UnitId,
+    heap: &mut Heap,
+    control: &Control,
+) -> Result<Word, Trouble> {
+    let mut units = units.to_vec();
+    passes::prepare(&mut units, heap);
+    let compiled = passes::compile(units[unit].clone(), &units, None, Shortcuts::default(), heap);
+    let codes = assemble(compiled.units, heap);
+    let span = codes[0].unit.code[0].span;
+    match Simulator::new(&codes, heap, None, control).play(Random::for_play(0, 0))? {
+        Played::Ended(values) => Ok(values[0]),
+        _ => Err(Trouble::at(
+            Fault::limit(
+                "this constant was not worked out after a million turns",
+                "check that its loops end",
+            ),
+            span,
+        )),
+    }
+}

@@ -1,0 +1,128 @@
+//! The inner loop: running what involves no chance.
+
+use super::Trouble;
+use super::code::{Code, Fast, Slot};
+use crate::runtime::{Func, Heap, Word, is_handle, is_small};
+
+/// Runs from `at` to the next loop head, fork, tally or end, and gives its place.
+#[inline(always)]
+pub fn run(
+    code: &Code,
+    frame: &mut [Word],
+    heap: &mut Heap,
+    mut at: usize,
+) -> Result<usize, Trouble> {
+    macro_rules! compute {
+        ($func:expr, $out:ident, $left:ident, $right:ident, |$a:ident, $b:ident| $fast:expr) => {{
+            let ($a, $b) = (frame[$left as usize], frame[$right as usize]);
+            match $fast {
+                Some(result) => frame[$out as usize] = result,
+                None => apply(code, frame, heap, at, $func)?,
+            }
+        }};
+    }
+    let small = |word: Word| is_small(word).then_some(word);
+    loop {
+        let less = |a: Slot, b: Slot| match (frame[a as usize], frame[b as usize]) {
+            (a, b) if is_handle(a.max(b)) => heap.compare(a, b).is_lt(),
+            (a, b) => a < b,
+        };
+        let equal = |a: Slot, b: Slot| match (frame[a as usize], frame[b as usize]) {
+            (a, b) if is_handle(a.min(b)) => heap.compare(a, b).is_eq(),
+            (a, b) => a == b,
+        };
+        let next = at + 1;
+        // A real branch tells the processor which instruction is coming; a conditional move does not.
+        let jump_if = |taken: bool, to: u32| {
+            if taken {
+                std::hint::black_box(());
+                return to as usize;
+            }
+            next
+        };
+        at = match code.fast[at] {
+            Fast::Jump(to) => to as usize,
+            Fast::Leave(to) => return Ok(to as usize),
+            Fast::IfEmpty(items, to) if heap.words(frame[items as usize]).is_empty() => {
+                jump_if(true, to)
+            }
+            Fast::IfEmpty(..) => next + 1,
+            Fast::IfLess(a, b, to) => jump_if(less(a, b), to),
+            Fast::IfNotLess(a, b, to) => jump_if(!less(a, b), to),
+            Fast::IfEqual(a, b, to) => jump_if(equal(a, b), to),
+            Fast::IfNotEqual(a, b, to) => jump_if(!equal(a, b), to),
+            Fast::Turn
+            | Fast::Merge
+            | Fast::Die
+            | Fast::Draw
+            | Fast::Urn
+            | Fast::Table
+            | Fast::FixedEnd
+            | Fast::Other => {
+                return Ok(at);
+            }
+            Fast::Copy(out, a) => {
+                frame[out as usize] = frame[a as usize];
+                next
+            }
+            Fast::Add(out, left, right) => {
+                compute!(Func::Add, out, left, right, |a, b| small(a.wrapping_add(b)));
+                next
+            }
+            Fast::Sub(out, left, right) => {
+                compute!(Func::Sub, out, left, right, |a, b| small(a.wrapping_sub(b))
+                    .filter(|_| !is_handle(a)));
+                next
+            }
+            Fast::Mul(out, left, right) => {
+                compute!(Func::Mul, out, left, right, |a, b| a.checked_mul(b).and_then(small));
+                next
+            }
+            Fast::Min(out, left, right) => {
+                compute!(Func::Min, out, left, right, |a, b| (!is_handle(a.max(b)))
+                    .then_some(a.min(b)));
+                next
+            }
+            Fast::Max(out, left, right) => {
+                compute!(Func::Max, out, left, right, |a, b| (!is_handle(a.max(b)))
+                    .then_some(a.max(b)));
+                next
+            }
+            Fast::Index(out, list, index) => {
+                compute!(Func::Index, out, list, index, |a, b| usize::try_from(b)
+                    .ok()
+                    .and_then(|b| heap.words(a).get(b).copied()));
+                next
+            }
+            Fast::Size(out, a) => {
+                frame[out as usize] = heap.size(frame[a as usize]);
+                next
+            }
+            Fast::Apply(func) => {
+                apply(code, frame, heap, at, func)?;
+                next
+            }
+        };
+    }
+}
+
+#[inline(never)]
+fn apply(
+    code: &Code,
+    frame: &mut [Word],
+    heap: &mut Heap,
+    at: usize,
+    func: Func,
+) -> Result<(), Trouble> {
+    let place = &code.places[at];
+    let read = |index: usize| place.ins.get(index).map_or(0, |&slot| frame[slot as usize]);
+    let result = match place.ins.len() {
+        count @ 0..=3 => heap.apply(func, &[read(0), read(1), read(2)][..count]),
+        count => heap.apply(func, &(0..count).map(read).collect::<Vec<_>>()),
+    };
+    let result = result.map_err(|fault| Trouble::at(fault, code.unit.code[at].span))?;
+    if let Some(&out) = place.outs.first() {
+        frame[out as usize] = result;
+    }
+    Ok(())
+}

@@ -1,0 +1,334 @@
+//! Playing a unit once, at random.
+
+use oddsmith_core::estimate::LONGEST_PLAY;
+use oddsmith_core::{Control, Random};
+
+use super::chance::{self, coin, empty_bag, no_arm, nothing_to_pick};
+use super::code::{Code, Fast, Place};
+use super::run::run;
+use super::{Strategy, Trouble};
+use crate::ir::{Fold, LoopKind, Op, Source, UnitId};
+use crate::runtime::{Fault, Func, Heap, MOST_ITEMS, Need, Packer, Word};
+
+/// Dice whose rolling rolls dice, inside each other, after which a play is cut.
+const DEEPEST_DICE: usize = 100;
+/// Turns between looks at the watcher and at the scratch space.
+const BETWEEN_CHECKS: u64 = 1 << 10;
+
+/// Asked, with the place and frame of a play that has gone on for long, whether it cannot end.
+type IsStuck<'a> = &'a mut dyn FnMut(usize, &[Word], &mut Heap) -> bool;
+
+pub enum Played<'a> {
+    /// With values that are kept.
+    Ended(&'a [Word]),
+    Discarded,
+    Cut,
+}
+
+/// Why a play went no further.
+enum Exit {
+    Discarded,
+    Cut,
+    Trouble(Trouble),
+}
+
+impl From<Trouble> for Exit {
+    fn from(trouble: Trouble) -> Exit {
+        Exit::Trouble(trouble)
+    }
+}
+
+pub struct Simulator<'a> {
+    codes: &'a [Code],
+    pub heap: &'a mut Heap,
+    strategy: Option<&'a Strategy>,
+    control: &'a Control,
+    /// What the watcher is told: plays done, and plays in all.
+    pub progress: (u64, Option<u64>),
+    pub is_stuck: Option<IsStuck<'a>>,
+    packer: Packer,
+    random: Random,
+    /// The frames of the units under way.
+    stack: Vec<Word>,
+    results: Vec<Word>,
+    /// Calls, and turns of loops whose length is not known when they begin.
+    length: u64,
+    turns: u64,
+    dice_depth: usize,
+}
+
+impl<'a> Simulator<'a> {
+    pub fn new(
+        codes: &'a [Code],
+        heap: &'a mut Heap,
+        strategy: Option<&'a Strategy>,
+        control: &'a Control,
+    ) -> Simulator<'a> {
+        Simulator {
+            codes,
+            heap,
+            strategy,
+            control,
+            progress: (0, None),
+            is_stuck: None,
+            packer: Packer::default(),
+            random: Random::for_play(0, 0),
+            stack: Vec::new(),
+            results: Vec::new(),
+            length: 0,
+            turns: 0,
+            dice_depth: 0,
+        }
+    }
+
+    #[inline]
+    pub fn play(&mut self, random: Random) -> Result<Played<'_>, Trouble> {
+        (self.random, self.length, self.dice_depth) = (random, 0, 0);
+        self.stack.clear();
+        self.heap.release(0);
+        match self.call(0, &[]) {
+            Ok(()) => Ok(Played::Ended(&self.results)),
+            Err(Exit::Discarded) => Ok(Played::Discarded),
+            Err(Exit::Cut) => Ok(Played::Cut),
+            Err(Exit::Trouble(trouble)) => Err(trouble),
+        }
+    }
+
+    /// Gives where the new frame begins.
+    fn enter(&mut self, unit: UnitId, args: &[Word]) -> usize {
+        let base = self.stack.len();
+        self.stack.extend_from_slice(&self.codes[unit].frame);
+        self.codes[unit]
+            .params
+            .iter()
+            .zip(args)
+            .for_each(|(&slot, &arg)| self.stack[base + slot as usize] = arg);
+        base
+    }
+
+    /// Runs a unit to its end, which is left in `results`.
+    fn call(&mut self, unit: UnitId, args: &[Word]) -> Result<(), Exit> {
+        let mut callers: Vec<(&Code, usize, usize)> = Vec::new();
+        let (mut code, mut base, mut at) = (&self.codes[unit], self.enter(unit, args), 0);
+        loop {
+            at = run(code, &mut self.stack[base..], self.heap, at)?;
+            let (instr, place) = (&code.unit.code[at], &code.places[at]);
+            match (code.fast[at], &instr.op) {
+                (Fast::Turn | Fast::Merge, _) => {
+                    let open =
+                        matches!(instr.loop_kind(), Some(LoopKind::Open | LoopKind::Explosion));
+                    self.turn(open, (base == 0).then_some(at))?;
+                }
+                (_, Op::End) => {
+                    self.results.clear();
+                    self.results.extend(
+                        place
+                            .ins
+                            .iter()
+                            .map(|&slot| self.heap.keep(self.stack[base + slot as usize])),
+                    );
+                    self.stack.truncate(base);
+                    let Some(caller) = callers.pop() else { return Ok(()) };
+                    (code, base, at) = caller;
+                    self.stack[base + code.places[at].outs[0] as usize] = self.results[0];
+                }
+                (_, Op::Call { unit, .. }) => {
+                    self.turn(true, None)?;
+                    callers.push((code, base, at));
+                    let args = self.arguments(place, base);
+                    (code, base, at) = (&self.codes[*unit], self.enter(*unit, &args), 0);
+                    continue;
+                }
+                (_, Op::Discard) => return Err(Exit::Discarded),
+                (_, op) => self.roll(op, place, base).map_err(|exit| match exit {
+                    Ok(fault) => Trouble::at(fault, instr.span).into(),
+                    Err(exit) => exit,
+                })?,
+            }
+            at += 1;
+        }
+    }
+
+    /// `head` is the loop's place if it is in the model itself.
+    #[inline]
+    fn turn(&mut self, open: bool, head: Option<usize>) -> Result<(), Exit> {
+        self.turns += 1;
+        self.length += u64::from(open);
+        if self.turns.is_multiple_of(BETWEEN_CHECKS) || self.heap.mark() > 1 << 24 {
+            self.look_around()?;
+        }
+        if open
+            && self.length >= 64
+            && self.length.is_power_of_two()
+            && let (Some(is_stuck), Some(head)) = (&mut self.is_stuck, head)
+            && is_stuck(head, &self.stack, self.heap)
+        {
+            return Err(Exit::Cut);
+        }
+        if self.length > LONGEST_PLAY { Err(Exit::Cut) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn look_around(&mut self) -> Result<(), Trouble> {
+        // A die's caller holds handles of its own.
+        if self.heap.mark() > 1 << 16 && self.dice_depth == 0 {
+            self.heap.compact(&mut self.stack);
+        }
+        self.control.allow(self.heap.bytes() + 8 * self.stack.len() as u64)?;
+        if self.turns.is_multiple_of(64 * BETWEEN_CHECKS) {
+            self.control.tick("plays", self.progress.0, self.progress.1)?;
+        }
+        Ok(())
+    }
+
+    fn arguments(&self, place: &Place, base: usize) -> Vec<Word> {
+        place.ins.iter().map(|&slot| self.stack[base + slot as usize]).collect()
+    }
+
+    /// A fault of its own comes back as `Err(Ok(…))`, to be given its place.
+    #[inline]
+    fn roll(&mut self, op: &Op, place: &Place, base: usize) -> Result<(), Result<Fault, Exit>> {
+        let read = |index: usize| self.stack[base + place.ins[index] as usize];
+        let first = read(0);
+        let result = match *op {
+            Op::Die | Op::DieAgainst(_) => {
+                first + self.random.below(chance::sides(first, read(1)).map_err(Ok)?) as Word
+            }
+            Op::Total { source: Source::Uniform, fold: Fold::Sum, .. }
+                if (1..=64).contains(&first) && (1..1 << 32).contains(&read(4)) =>
+            {
+                let (low, sides) = (read(3), (read(4) - read(3) + 1) as u64);
+                (0..first).map(|_| low + self.random.below(sides) as Word).sum()
+            }
+            Op::Coin => {
+                let den = read(1);
+                let odds = coin(self.heap, first, den).map_err(Ok)?;
+                Word::from(self.random.below(odds.den) < odds.num)
+            }
+            Op::Pick => self.pick(first).ok_or_else(|| Ok(nothing_to_pick()))?.1,
+            Op::Draw => {
+                let (entry, item) = self.pick(first).ok_or_else(|| Ok(empty_bag()))?;
+                self.stack[base + place.outs[1] as usize] = self.heap.without_one(first, entry);
+                item
+            }
+            Op::Deal { .. } => {
+                self.heap.entries(read(2)).find(|entry| entry.0 == first).map_or(0, |entry| entry.1)
+            }
+            _ => return self.roll_slowly(op, place, base),
+        };
+        self.stack[base + place.outs[0] as usize] = result;
+        Ok(())
+    }
+
+    fn roll_slowly(
+        &mut self,
+        op: &Op,
+        place: &Place,
+        base: usize,
+    ) -> Result<(), Result<Fault, Exit>> {
+        let args = self.arguments(place, base);
+        let result = match op {
+            Op::PickWeighted => {
+                let entries = chance::weights(self.heap, args[0], args[1]).map_err(Ok)?;
+                let mut left =
+                    self.random.unit() * entries.iter().map(|entry| entry.1.to_f64()).sum::<f64>();
+                let passed = entries[..entries.len() - 1].iter().take_while(|entry| {
+                    left -= entry.1.to_f64();
+                    left >= 0.0
+                });
+                entries[passed.count()].0
+            }
+            Op::Follow { id } if let Some(strategy) = self.strategy => {
+                let pick =
+                    strategy.pick(*id, &args[1..], &mut self.packer, self.heap).map_err(Ok)?;
+                self.heap.words(args[0])[pick]
+            }
+            Op::Faces { source, .. } => {
+                let pool = self.pool(*source, args[0], &args[1..])?;
+                self.stack[base + place.outs[1] as usize] = pool;
+                let faces: Vec<Word> = self.heap.entries(pool).map(|entry| entry.0).collect();
+                self.heap.collect(faces, false)
+            }
+            Op::Total { source, fold, .. } => {
+                let pool = self.pool(*source, args[0], &args[3..])?;
+                self.fold(pool, *fold, args[1], args[2]).map_err(Ok)?
+            }
+            Op::Orders => self.heap.collect([], false),
+            Op::NoArm(kind) => return Err(Ok(no_arm(self.heap, args[0], kind))),
+            _ => unreachable!("{op:?} is not simulated"),
+        };
+        self.stack[base + place.outs[0] as usize] = result;
+        Ok(())
+    }
+
+    /// One item at random, with the place of its entry.
+    #[inline]
+    fn pick(&mut self, items: Word) -> Option<(usize, Word)> {
+        let size = Some(self.heap.size(items)).filter(|&size| size > 0)?;
+        let mut left = self.random.below(size as u64) as i64;
+        if !self.heap.is_bag(items) {
+            return Some((left as usize, self.heap.words(items)[left as usize]));
+        }
+        self.heap.entries(items).enumerate().find_map(|(entry, (item, count))| {
+            left -= count;
+            (left < 0).then_some((entry, item))
+        })
+    }
+
+    fn pool(
+        &mut self,
+        source: Source,
+        count: Word,
+        args: &[Word],
+    ) -> Result<Word, Result<Fault, Exit>> {
+        if count > MOST_ITEMS as Word {
+            return Err(Ok(Fault::limit(
+                "a simulated pool may hold 2,000,000 dice or cards",
+                "use a smaller pool",
+            )));
+        }
+        if self.dice_depth >= DEEPEST_DICE {
+            return Err(Err(Exit::Cut));
+        }
+        self.dice_depth += 1;
+        let (mut dice, mut deck) =
+            (Vec::with_capacity(count as usize), args.first().copied().unwrap_or(0));
+        for _ in 0..count {
+            self.turn(false, None).map_err(Err)?;
+            let scratch = self.heap.mark();
+            let face = match source {
+                Source::Uniform => {
+                    self.heap.require(Need::Sides, args[1]).map_err(Ok)?;
+                    args[0]
+                        + self.random.below(chance::sides(args[0], args[1]).map_err(Ok)?) as Word
+                }
+                Source::Unit(unit) => {
+                    self.call(unit, args).map_err(Err)?;
+                    self.heap.release(scratch);
+                    self.results[0]
+                }
+                Source::Deck => {
+                    let (entry, item) = self.pick(deck).ok_or_else(|| Ok(empty_bag()))?;
+                    deck = self.heap.without_one(deck, entry);
+                    item
+                }
+            };
+            dice.push((face, 1));
+        }
+        self.dice_depth -= 1;
+        self.heap.bag_of(dice).map_err(Ok)
+    }
+
+    fn fold(&mut self, pool: Word, fold: Fold, skipped: Word, kept: Word) -> Result<Word, Fault> {
+        match fold {
+            Fold::Sum => self.heap.apply(Func::Sum, &[pool]),
+            Fold::KeptSum => {
+                let lowest = self.heap.apply(Func::Lowest, &[pool, skipped + kept])?;
+                let window = self.heap.apply(Func::Highest, &[lowest, kept])?;
+                self.heap.apply(Func::Sum, &[window])
+            }
+            Fold::LargestSet { .. } => self.heap.apply(Func::LargestSet, &[pool]),
+            Fold::LongestStraight { .. } => self.heap.apply(Func::LongestStraight, &[pool]),
+        }
+    }
+}
