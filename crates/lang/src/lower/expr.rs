@@ -1,25 +1,23 @@
 //! Expressions.
 
+use oddsmith_engine::ir::{Arg, Kind, Op, Source};
+use oddsmith_engine::runtime::{Cmp, Func, Need};
+
 use super::Lowering;
-use crate::ir::{Arg, Op};
-use crate::runtime::{Cmp, Func, Need};
-use crate::tree::{Builtin, Expr, Kind, Node, VarId};
+use crate::tree::{Builtin, Expr, Node, VarId};
 
 /// What an expression without a value gives.
 pub const NOTHING: Arg = Arg::Const(0);
 
 impl<'a> Lowering<'a> {
     pub(super) fn value(&mut self, expr: &'a Expr) -> Arg {
-        let outer = std::mem::replace(&mut self.span, expr.span);
-        let value = self
-            .read_of_pile(expr)
-            .or_else(|| self.reduction(expr))
-            .unwrap_or_else(|| self.plain(expr));
-        self.span = outer;
+        let outer = std::mem::replace(&mut self.code.span, expr.span);
+        let value = self.plain(expr);
+        self.code.span = outer;
         match (value, &expr.kind) {
             // No play gets past this expression, and what follows must not fold its non-value.
             (NOTHING, Kind::Tuple(_) | Kind::List(_) | Kind::Bag(_)) => {
-                Arg::Reg(self.register(&expr.kind))
+                Arg::Reg(self.code.register(&expr.kind))
             }
             _ => value,
         }
@@ -28,7 +26,7 @@ impl<'a> Lowering<'a> {
     /// Evaluates left to right, so that each keeps the value it had then.
     pub(super) fn values(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Arg> {
         let exprs: Vec<&Expr> = exprs.into_iter().collect();
-        let last_change = exprs.iter().skip(1).rposition(|expr| self.facts.changes(expr));
+        let last_change = exprs.iter().skip(1).rposition(|expr| self.changes(expr));
         let evaluate = |(index, expr): (usize, &&'a Expr)| {
             let value = self.value(expr);
             if Some(index) <= last_change { self.stable(value) } else { value }
@@ -38,30 +36,38 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn variable(&mut self, var: VarId) -> Arg {
         // It has no value only in code that no play reaches.
-        self.look_up(|scope| scope.values.get(&var).copied())
-            .map_or(NOTHING, |(depth, value)| self.pass_down(depth, value))
+        self.scope.values.get(&var).copied().unwrap_or(NOTHING)
     }
 
     fn plain(&mut self, expr: &'a Expr) -> Arg {
         match &expr.node {
-            Node::Number(number) => Arg::Const(self.heap.number(*number)),
+            Node::Number(number) => Arg::Const(self.heap.number(number.clone())),
             Node::Bool(truth) => Arg::Const(i64::from(*truth)),
             Node::Label(text) => Arg::Const(self.heap.label(text)),
             Node::Var(var) => self.variable(*var),
             Node::Global(global) => Arg::Const(self.globals[*global]),
             Node::Dice(dice) => self.dice(*dice),
             Node::Apply(builtin, args) => self.builtin(*builtin, args, &expr.kind),
-            Node::Call(function, args) => self.call(*function, args, &expr.kind),
-            Node::Tallied(_, inner) => self.value(inner),
-            Node::Inlined(body) => self.stretch(|this| this.inlined(body, &expr.kind)),
+            Node::Call(function, args) => self.call(*function, args, &expr.kind, None),
+            Node::Tallied(tally, inner) => match &inner.node {
+                Node::Call(function, args) => self.call(*function, args, &inner.kind, Some(tally)),
+                Node::Loop(body) => {
+                    self.open_loop(body, Some(tally));
+                    NOTHING
+                }
+                _ => self.value(inner),
+            },
             Node::Change(change, place, args) => self.change(*change, place, args, &expr.kind),
-            Node::Roll(..) => self.whole_pool(expr),
-            Node::Comprehension(item, clauses) => self.list_of(item, clauses, &expr.kind),
-            Node::If(condition, then, otherwise) => {
-                self.conditional(condition, then, otherwise, &expr.kind)
+            Node::Roll(count, die) => {
+                let count = self.value(count);
+                self.require(Need::Count, count);
+                let (unit, args) = self.die_unit(die.all().flat_map(Expr::named).collect(), |this| this.value(die));
+                self.code.produce(Op::Roll(Source::Unit(unit)), &[&[count], &args[..]].concat(), &expr.kind)
             }
+            Node::Comprehension(item, clauses) => self.comprehension(item, clauses, &expr.kind),
+            Node::If(..) => self.conditional(expr),
             Node::Block(parts) => {
-                let value = self.block(parts).map_or(NOTHING, |last| self.value(last));
+                let value = parts.iter().fold(NOTHING, |_, part| self.value(part));
                 if expr.kind == Kind::Nothing { NOTHING } else { value }
             }
             _ => {
@@ -72,63 +78,62 @@ impl<'a> Lowering<'a> {
     }
 
     fn builtin(&mut self, builtin: Builtin, exprs: &'a [Expr], kind: &Kind) -> Arg {
-        if let (Some(cmp), [left, right]) = (comparison(builtin), exprs) {
-            let (left, cmp, right) = self.sides(left, cmp, right);
-            return self.apply(Func::Compare(cmp), &[left, right], kind);
-        }
-        match builtin {
-            Builtin::Chance => return self.coin(&exprs[0]),
-            Builtin::Shuffle => return self.shuffled(&exprs[0], kind),
-            Builtin::Size if let Node::Apply(Builtin::Range, ends) = &exprs[0].node => {
-                return self.size_of_range(ends);
-            }
+        use Builtin::*;
+        let args = self.values(exprs);
+        match (builtin, &args[..]) {
+            (Range, ends) => ends.iter().for_each(|&end| self.require(Need::RangeEnd, end)),
+            (BagOfItems | Highest | Lowest | Subsets | Repeat, &[_, count]) => self.require(Need::Count, count),
+            (Least | Greatest, &[items]) => self.require_item(Need::Something, items),
+            (Die, &[sides]) => self.require(Need::Sides, sides),
             _ => {}
         }
-        let args = self.values(exprs);
-        let func = match builtin {
-            Builtin::Die => return self.die_of(args[0]),
-            Builtin::Pick => {
-                let sure = args[0].constant().is_some_and(|items| self.heap.size(items) > 0);
-                return self.produce(Op::Pick, &args, kind, !sure);
+        match builtin {
+            Die => self.code.produce(Op::Die, &[Arg::ONE, args[0]], kind),
+            Chance => self.code.produce(Op::Coin, &[args[0], Arg::ONE], kind),
+            Pick => self.code.produce(Op::Pick, &args, kind),
+            PickWeighted => self.code.produce(Op::PickWeighted, &args, kind),
+            Shuffle => {
+                let bag = self.apply(Func::ToBag, &[args[0], Arg::ONE], &kind.as_bag());
+                self.code.produce(Op::Shuffle, &[bag], kind)
             }
-            Builtin::PickWeighted => return self.produce(Op::PickWeighted, &args, kind, true),
-            Builtin::Choose | Builtin::Oppose => {
+            Choose | Oppose => {
                 self.choices += 1;
-                let op = Op::Choose { id: self.choices - 1, opponent: builtin == Builtin::Oppose };
+                let op = Op::Choose { id: self.choices - 1, opponent: builtin == Oppose };
                 let source = made_of(&exprs[0]).map(|var| self.variable(var));
-                return self.produce(op, &[&args[..], source.as_slice()].concat(), kind, true);
+                self.code.produce(op, &[&args[..], source.as_slice()].concat(), kind)
             }
-            Builtin::Neg => return self.apply(Func::Sub, &[Arg::Const(0), args[0]], kind),
-            Builtin::Not => {
-                return self.apply(Func::Compare(Cmp::Eq), &[args[0], Arg::Const(0)], kind);
-            }
-            Builtin::Field(field) => {
-                return self.compute(Func::Index, &[args[0], Arg::Const(field as i64)], kind);
-            }
-            Builtin::In => return self.has(args[1], args[0], Cmp::Ne),
-            Builtin::Any => return self.has(args[0], Arg::Const(1), Cmp::Ne),
-            Builtin::All => return self.has(args[0], Arg::Const(0), Cmp::Eq),
-            Builtin::Repeat => {
+            Neg => self.number(Func::Sub, &[Arg::ZERO, args[0]]),
+            Not => self.apply(Func::Compare(Cmp::Eq), &[args[0], Arg::ZERO], kind),
+            Field(field) => self.field(args[0], field, kind),
+            In => self.has(args[1], args[0], Cmp::Ne),
+            Any => self.has(args[0], Arg::ONE, Cmp::Ne),
+            All => self.has(args[0], Arg::ZERO, Cmp::Eq),
+            Repeat => {
                 let empty = self.empty(false);
-                return self.apply(Func::Push, &[empty, args[0], args[1]], kind);
+                self.apply(Func::Push, &[empty, args[0], args[1]], kind)
             }
-            Builtin::BagOfCounts => {
+            BagOfCounts => {
                 let empty = self.empty(true);
-                return args.chunks(2).fold(empty, |bag, entry| {
+                args.chunks(2).fold(empty, |bag, entry| {
+                    self.require(Need::Count, entry[1]);
                     self.apply(Func::Insert, &[bag, entry[0], entry[1]], kind)
-                });
+                })
             }
-            builtin => func_of(builtin, kind),
-        };
-        self.apply(func, &args, kind)
+            _ => self.apply(comparison(builtin).map_or_else(|| func_of(builtin, kind), Func::Compare), &args, kind),
+        }
     }
 
-    pub(super) fn size_of_range(&mut self, ends: &'a [Expr]) -> Arg {
-        let ends = self.values(ends);
-        ends.iter().for_each(|&end| self.require(Need::RangeEnd, end));
-        let before = self.number(Func::Sub, ends[0], Arg::Const(1));
-        let size = self.number(Func::Sub, ends[1], before);
-        self.number(Func::Max, size, Arg::Const(0))
+    /// A part of a tuple, which is sure to be there.
+    pub(super) fn field(&mut self, tuple: Arg, field: usize, kind: &Kind) -> Arg {
+        let ins = [tuple, Arg::Const(field as i64)];
+        // Only code that no play reaches takes apart what is not a tuple.
+        let folded = (tuple != NOTHING).then(|| Arg::folded(Func::Index, &ins, &mut self.heap));
+        folded.map_or(NOTHING, |folded| folded.unwrap_or_else(|| self.code.compute(Func::Index, &ins, kind)))
+    }
+
+    pub(super) fn require_item(&mut self, need: Need, items: Arg) {
+        let size = self.number(Func::Size, &[items]);
+        self.require(need, size);
     }
 
     /// Compares with 0 how often an item is in a collection.

@@ -1,48 +1,29 @@
-//! From the checked tree to units of flat code. Constants are folded and most functions inlined.
+//! From the checked tree to the engine's flat code. Each construct has one translation, the
+//! plainest; making it cheap is the engine's work.
 
-mod builder;
 mod control;
 mod dice;
 mod expr;
-mod facts;
 mod function;
-mod pile_reads;
 mod place;
-mod pool;
-mod pool_sweep;
-mod reduce;
-mod rewrite;
-mod shuffle;
 
 use std::collections::BTreeSet;
 
+use dashu_ratio::RBig;
 use foldhash::HashMap;
 use oddsmith_core::Control;
+use oddsmith_engine::ir::{Arg, Kind, Label, MOST_INSTRUCTIONS, Model, Op, Reg, Unit, UnitId, Writer};
+use oddsmith_engine::runtime::{Fault, Func, Heap, Word};
+use oddsmith_engine::solution::Failure;
 
-use crate::ir::{Arg, Op, Unit, UnitId};
-use crate::runtime::{Fault, Heap, Word};
-use crate::tree::{Expr, Kind, Node, Program, Span};
-use crate::vm::{self, Trouble};
-use builder::Builder;
-use facts::Facts;
-
-/// Instructions in all, once functions are written out where they are called.
-const MOST_INSTRUCTIONS: usize = 200_000;
-
-pub struct Lowered {
-    pub units: Vec<Unit>,
-    pub main: UnitId,
-    pub heap: Heap,
-    /// The value of each param and const.
-    pub globals: Vec<Word>,
-    /// The kinds that outputs have, by the number that ends give them.
-    pub kinds: Vec<Kind>,
-    pub style: Style,
-}
+use crate::tree::{Expr, Node, Program, VarId};
 
 struct Lowering<'a> {
     program: &'a Program,
-    facts: Facts<'a>,
+    /// Whether each variable is stored to after its declaration.
+    mutable: Vec<bool>,
+    /// Whether each function is written out where it is called.
+    in_place: Vec<bool>,
     heap: Heap,
     globals: Vec<Word>,
     kinds: Vec<Kind>,
@@ -50,81 +31,152 @@ struct Lowering<'a> {
     function_units: HashMap<usize, UnitId>,
     /// Functions that have a unit's number but no code yet.
     waiting: Vec<usize>,
-    unit: Builder,
-    /// The units that the present one is a die of, outermost first.
-    outer: Vec<Builder>,
-    span: Span,
-    emitted: usize,
+    code: Writer,
+    scope: Scope,
+    /// Registers of mutable variables in the present unit.
+    changing: BTreeSet<Reg>,
     choices: usize,
-    inlining: usize,
-    /// The dice of lists that are rolled as they are read.
-    dice: Vec<&'a Expr>,
-    style: Style,
+    /// Calls written out so far, which are work even if they come to no code.
+    written_out: usize,
+}
+
+/// What is visible in the body of one function, one die or the model.
+#[derive(Default)]
+struct Scope {
+    values: HashMap<VarId, Arg>,
+    loops: Vec<Exits>,
+    /// Where a function that is written out puts its result, and where play then goes.
+    exit: Option<(Reg, Label)>,
+    /// None where a loop cannot be one that a player stalls in.
+    goal: Option<GoalTally>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Style {
-    /// Whether sums of dice may be left to the dense kernels, which need small whole numbers.
-    pub dense: bool,
-    /// Whether every play will be followed, so that it pays to have few states.
-    pub solves: bool,
+struct Exits {
+    next_turn: Label,
+    out: Label,
 }
 
-pub fn lower(program: &Program, style: Style, control: &Control) -> Result<Lowered, Trouble> {
-    let rewritten = style.solves.then(|| rewrite::apply(program)).flatten();
-    let program = rewritten.as_ref().unwrap_or(program);
+/// What the callers of the code being lowered count, and the coefficient of its own tally.
+#[derive(Clone)]
+struct GoalTally {
+    terms: Vec<(Arg, RBig)>,
+    factor: RBig,
+}
+
+pub fn lower(program: &Program, control: &Control) -> Result<Model, Failure> {
     let mut lowering = Lowering {
         program,
-        facts: Facts::of(program),
+        mutable: mutable_variables(program),
+        in_place: function::in_place(program),
         heap: Heap::new(labels(program)),
         globals: Vec::new(),
         kinds: Vec::new(),
         units: Vec::new(),
         function_units: HashMap::default(),
         waiting: Vec::new(),
-        unit: Builder::default(),
-        outer: Vec::new(),
-        span: Span::default(),
-        emitted: 0,
+        code: Writer::default(),
+        scope: Scope::default(),
+        changing: BTreeSet::new(),
         choices: 0,
-        inlining: 0,
-        dice: Vec::new(),
-        style,
+        written_out: 0,
     };
+    let mut params = Vec::new();
     for global in &program.globals {
         let word = match lowering.value(&global.value) {
-            Arg::Const(word) if lowering.unit.is_empty() => word,
+            Arg::Const(word) if lowering.code.code.is_empty() => word,
             value => {
-                lowering.emit(Op::End, &[], &[value]);
-                let unit = lowering.finish_with_functions()?;
-                vm::evaluate(&lowering.units, unit, &mut lowering.heap, control)?
+                lowering.code.span = global.value.span;
+                lowering.code.emit(Op::End, &[], &[value]);
+                let unit = lowering.finish()?;
+                oddsmith_engine::evaluate(unit, &lowering.units, &mut lowering.heap, control)?
             }
         };
         lowering.globals.push(word);
+        if global.is_param {
+            let value = lowering.heap.value(word, &global.value.kind);
+            params.push((global.name.clone(), value.map_err(|fault| Failure::at(fault, global.value.span))?));
+        }
     }
+    lowering.scope.goal = program.goal.map(|_| GoalTally { terms: Vec::new(), factor: RBig::ONE });
     lowering.value(&program.body);
-    let main = lowering.finish_with_functions()?;
-    let Lowering { units, heap, globals, kinds, .. } = lowering;
-    Ok(Lowered { units, main, heap, globals, kinds, style })
+    let main = lowering.finish()?;
+    let Lowering { units, heap, kinds, .. } = lowering;
+    Ok(Model { main, units, heap, params, outputs: program.outputs.clone(), kinds, goal: program.goal })
 }
 
 impl Lowering<'_> {
-    fn finish_with_functions(&mut self) -> Result<UnitId, Trouble> {
-        let unit = std::mem::take(&mut self.unit).finish();
-        self.units.push(unit);
-        let id = self.units.len() - 1;
+    /// The unit that has been written, once every function that it calls has been.
+    fn finish(&mut self) -> Result<Unit, Failure> {
+        let unit = self.take_unit(Vec::new());
         while let Some(function) = self.waiting.pop() {
             self.function_unit(function);
         }
-        if self.emitted > MOST_INSTRUCTIONS {
+        let length: usize = self.units.iter().chain([&unit]).map(|unit| unit.code.len()).sum();
+        if length + self.written_out > MOST_INSTRUCTIONS {
             let message = "a model may come to 200,000 operations, with its functions written out";
-            return Err(Trouble::at(
-                Fault::limit(message, "use a loop in place of repeated calls"),
-                self.span,
-            ));
+            let fault = Fault::limit(message, "use a loop in place of repeated calls");
+            return Err(Failure::at(fault, self.program.body.span));
         }
-        Ok(id)
+        Ok(unit)
     }
+
+    fn take_unit(&mut self, params: Vec<Reg>) -> Unit {
+        (self.scope, self.changing) = Default::default();
+        std::mem::take(&mut self.code).finish(params)
+    }
+
+    /// An operation as the user wrote it, which may fault if it is of a sort that can.
+    fn apply(&mut self, func: Func, ins: &[Arg], kind: &Kind) -> Arg {
+        Arg::folded(func, ins, &mut self.heap).unwrap_or_else(|| self.code.produce(Op::Apply(func), ins, kind))
+    }
+
+    fn number(&mut self, func: Func, ins: &[Arg]) -> Arg {
+        self.apply(func, ins, &Kind::Number)
+    }
+
+    fn require(&mut self, need: oddsmith_engine::runtime::Need, value: Arg) {
+        if Arg::folded(Func::Require(need), &[value], &mut self.heap).is_none() {
+            self.code.require(need, value);
+        }
+    }
+
+    fn whole(&mut self, value: i64) -> Arg {
+        Arg::Const(self.heap.whole(value))
+    }
+
+    fn empty(&mut self, bag: bool) -> Arg {
+        Arg::Const(self.heap.empty(bag))
+    }
+
+    /// Names a register for the user, unless it has a name.
+    fn name(&mut self, value: Arg, name: &str) {
+        if let Some(register) = value.reg().map(|reg| &mut self.code.regs[reg as usize])
+            && register.name.is_empty()
+        {
+            register.name = name.into();
+        }
+    }
+
+    /// The value as it is now, whatever is assigned later.
+    fn stable(&mut self, value: Arg) -> Arg {
+        match value {
+            Arg::Reg(reg) if self.changing.contains(&reg) => Arg::Reg(self.code.copy_of(value, &self.code.kind(value))),
+            _ => value,
+        }
+    }
+
+    /// Whether evaluating it can change a variable that already has a value.
+    fn changes(&self, expr: &Expr) -> bool {
+        expr.all().flat_map(Expr::places).any(|place| self.mutable[place.var.0])
+    }
+}
+
+fn mutable_variables(program: &Program) -> Vec<bool> {
+    let mut stores = vec![0_u32; program.variables.len()];
+    let params = program.functions.iter().flat_map(|function| function.params.iter().copied());
+    program.all().flat_map(Expr::places).map(|place| place.var).chain(params).for_each(|var| stores[var.0] += 1);
+    stores.into_iter().map(|stores| stores > 1).collect()
 }
 
 fn labels(program: &Program) -> Vec<String> {

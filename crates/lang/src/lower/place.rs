@@ -1,10 +1,11 @@
 //! Storing to variables and their parts.
 
+use oddsmith_engine::ir::{Arg, Effects, Kind, Op};
+use oddsmith_engine::runtime::{Func, Need};
+
 use super::Lowering;
-use super::expr::NOTHING;
-use crate::ir::{Arg, Op};
-use crate::runtime::Func;
-use crate::tree::{Builtin, Change, Expr, Kind, Node, Pattern, Place, Step, VarId};
+use super::expr::{NOTHING, func_of};
+use crate::tree::{Builtin, Change, Expr, Node, Pattern, Place, Step, VarId};
 
 /// A place with its indexes evaluated.
 pub struct Spot {
@@ -18,58 +19,38 @@ impl<'a> Lowering<'a> {
     pub(super) fn assignment(&mut self, pattern: &'a Pattern, value: &'a Expr) {
         let mut places = Vec::new();
         pattern.places(&mut places);
-        if places.iter().any(|place| place.indexes().next().is_some()) {
-            let spots: Vec<Spot> = places.into_iter().map(|place| self.spot(place)).collect();
-            let value = self.value(value);
-            return self.store_at(pattern, value, &mut spots.into_iter());
-        }
+        let spots: Vec<Spot> = places.into_iter().map(|place| self.spot(place)).collect();
         let mut pairs = Vec::new();
         pair_up(pattern, value, &mut pairs);
         let mut values = self.values(pairs.iter().map(|pair| pair.1));
         for value in values.iter_mut().skip(1) {
             *value = self.stable(*value);
         }
-        for ((pattern, _), value) in pairs.into_iter().zip(values) {
-            self.store(pattern, value);
-        }
+        let mut spots = spots.into_iter();
+        pairs.into_iter().zip(values).for_each(|((pattern, _), value)| self.store_at(pattern, value, &mut spots));
     }
 
-    fn store_at(&mut self, pattern: &Pattern, value: Arg, spots: &mut dyn Iterator<Item = Spot>) {
-        let value = self.stable(value);
+    /// Stores to the variables of a loop.
+    pub(super) fn store(&mut self, pattern: &'a Pattern, value: Arg) {
+        let mut places = Vec::new();
+        pattern.places(&mut places);
+        let spots: Vec<Spot> = places.into_iter().map(|place| self.spot(place)).collect();
+        self.store_at(pattern, value, &mut spots.into_iter());
+    }
+
+    fn store_at(&mut self, pattern: &Pattern, value: Arg, spots: &mut std::vec::IntoIter<Spot>) {
         match pattern {
             Pattern::Ignore => {}
             Pattern::Place(_) => spots.take(1).for_each(|spot| self.write(&spot, value)),
             Pattern::Tuple(parts) => {
-                for (index, part) in parts.iter().enumerate() {
-                    let args = [value, Arg::Const(index as i64)];
-                    let field = self.compute(Func::Index, &args, &Kind::Nothing);
-                    self.store_at(part, field, spots);
-                }
-            }
-        }
-    }
-
-    pub(super) fn store(&mut self, pattern: &'a Pattern, value: Arg) {
-        match pattern {
-            Pattern::Ignore => {}
-            Pattern::Place(place) => {
-                let value = if place.path.is_empty() { value } else { self.stable(value) };
-                let spot = self.spot(place);
-                self.write(&spot, value);
-            }
-            Pattern::Tuple(parts) => {
                 let value = self.stable(value);
-                for (index, part) in
-                    parts.iter().enumerate().filter(|(_, part)| !matches!(part, Pattern::Ignore))
-                {
-                    let kind = match part {
-                        Pattern::Place(place) if place.path.is_empty() => {
-                            &self.program.variables[place.var.0].kind
-                        }
-                        _ => &Kind::Nothing,
+                for (index, part) in parts.iter().enumerate() {
+                    let kind = match (part, spots.as_slice()) {
+                        (Pattern::Place(_), [spot, ..]) => spot.kind.clone(),
+                        _ => self.code.kind(value).part(index).clone(),
                     };
-                    let field = self.compute(Func::Index, &[value, Arg::Const(index as i64)], kind);
-                    self.store(part, field);
+                    let field = self.field(value, index, &kind);
+                    self.store_at(part, field, spots);
                 }
             }
         }
@@ -78,32 +59,27 @@ impl<'a> Lowering<'a> {
     /// Gives a variable a value. One that never changes just stands for it.
     pub(super) fn bind(&mut self, var: VarId, value: Arg) {
         let variable = &self.program.variables[var.0];
-        let value = match self.unit.scope.values.get(&var) {
-            _ if !self.facts.is_mutable(var) => self.stable(value),
-            Some(&Arg::Reg(reg)) => return self.assign(reg, value),
+        let value = match self.scope.values.get(&var) {
+            _ if !self.mutable[var.0] => self.stable(value),
+            Some(&Arg::Reg(reg)) => return self.code.assign(reg, value),
             _ => {
-                let reg = self.copy_of(value, &variable.kind);
-                self.mark_mutable(reg);
+                let reg = self.code.copy_of(value, &variable.kind);
+                self.changing.insert(reg);
                 Arg::Reg(reg)
             }
         };
         self.name(value, &variable.name);
-        self.unit.scope.values.insert(var, value);
+        self.scope.values.insert(var, value);
     }
 
-    pub(super) fn update_place(
-        &mut self,
-        place: &'a Place,
-        func: impl Fn(&Kind) -> Func,
-        value: &'a Expr,
-    ) {
+    pub(super) fn update_place(&mut self, builtin: Builtin, place: &'a Place, value: &'a Expr) {
         let spot = self.spot(place);
         let mut old = self.read(&spot);
-        if self.facts.changes(value) {
+        if self.changes(value) {
             old = self.stable(old);
         }
         let value = self.value(value);
-        let new = self.apply(func(&spot.kind), &[old, value], &spot.kind);
+        let new = self.apply(func_of(builtin, &spot.kind), &[old, value], &spot.kind);
         self.write(&spot, new);
     }
 
@@ -114,32 +90,33 @@ impl<'a> Lowering<'a> {
         args: &'a [Expr],
         kind: &Kind,
     ) -> Arg {
-        if change == Change::DrawMany {
-            return self.whole_hand(place, &args[0], kind);
-        }
         let spot = self.spot(place);
         let args = self.values(args);
         let old = self.read(&spot);
-        let item = spot.kind.item();
+        let take = |this: &mut Self, op: Op, ins: &[Arg]| {
+            let outs = [this.code.register(kind), this.code.register(&spot.kind)];
+            this.code.emit(op, &outs, ins);
+            (Arg::Reg(outs[0]), Arg::Reg(outs[1]))
+        };
         let (result, new) = match change {
-            Change::Draw | Change::DrawMany => {
-                let outs = [self.register(item), self.register(&spot.kind)];
-                self.emit(Op::Draw, &outs, &[old]).risky = true;
-                (Arg::Reg(outs[0]), Arg::Reg(outs[1]))
+            Change::Draw => take(self, Op::Draw, &[old]),
+            Change::DrawMany => {
+                self.require(Need::Count, args[0]);
+                let size = self.number(Func::Size, &[old]);
+                let left = self.number(Func::Sub, &[size, args[0]]);
+                self.require(Need::Enough, left);
+                take(self, Op::Hand, &[old, args[0]])
+            }
+            Change::Pop => {
+                self.require_item(Need::Item, old);
+                take(self, Op::Pop, &[old])
             }
             Change::Add => {
+                self.require(Need::Count, args[1]);
                 (NOTHING, self.apply(Func::Insert, &[old, args[0], args[1]], &spot.kind))
             }
-            Change::Remove => {
-                (NOTHING, self.apply(Func::Remove, &[old, args[0], Arg::Const(1)], &spot.kind))
-            }
-            Change::Push => {
-                (NOTHING, self.compute(Func::Push, &[old, args[0], Arg::Const(1)], &spot.kind))
-            }
-            Change::Pop => (
-                self.apply(Func::Last, &[old], item),
-                self.apply(Func::WithoutLast, &[old], &spot.kind),
-            ),
+            Change::Remove => (NOTHING, self.apply(Func::Remove, &[old, args[0], Arg::ONE], &spot.kind)),
+            Change::Push => (NOTHING, self.apply(Func::Push, &[old, args[0], Arg::ONE], &spot.kind)),
         };
         self.write(&spot, new);
         result
@@ -177,11 +154,16 @@ impl<'a> Lowering<'a> {
             for ((whole, kind), (index, _, risky)) in
                 self.parts(spot, depth).into_iter().zip(&spot.path).rev()
             {
-                value =
-                    self.produce(Op::Apply(Func::SetIndex), &[whole, *index, value], &kind, *risky);
+                value = self.at_index(Func::SetIndex, &[whole, *index, value], &kind, *risky);
             }
         }
         self.bind(spot.var, value);
+    }
+
+    fn at_index(&mut self, func: Func, ins: &[Arg], kind: &Kind, risky: bool) -> Arg {
+        let out = self.code.register(kind);
+        self.code.emit(Op::Apply(func), &[out], ins).ruled_out = if risky { Effects::NONE } else { Effects::FAULTS };
+        Arg::Reg(out)
     }
 
     /// The variable, and what each of its first indexes leads to.
@@ -189,7 +171,7 @@ impl<'a> Lowering<'a> {
         let mut part = self.variable(spot.var);
         let mut parts = vec![(part, self.program.variables[spot.var.0].kind.clone())];
         for (index, kind, risky) in &spot.path[..depth] {
-            part = self.produce(Op::Apply(Func::Index), &[part, *index], kind, *risky);
+            part = self.at_index(Func::Index, &[part, *index], kind, *risky);
             parts.push((part, kind.clone()));
         }
         parts
@@ -203,20 +185,5 @@ fn pair_up<'a>(pattern: &'a Pattern, value: &'a Expr, pairs: &mut Vec<(&'a Patte
             parts.iter().zip(fields).for_each(|(part, field)| pair_up(part, field, pairs));
         }
         _ => pairs.push((pattern, value)),
-    }
-}
-
-/// The variable and value of `let name = value`.
-pub fn simple_assignment(expr: &Expr) -> Option<(VarId, &Expr)> {
-    match &expr.node {
-        Node::Assign(pattern, value) => Some((simple_variable(pattern)?, value)),
-        _ => None,
-    }
-}
-
-pub fn simple_variable(pattern: &Pattern) -> Option<VarId> {
-    match pattern {
-        Pattern::Place(place) if place.path.is_empty() => Some(place.var),
-        _ => None,
     }
 }
