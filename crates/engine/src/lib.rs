@@ -8,7 +8,6 @@ pub mod runtime;
 pub mod solution;
 mod solve;
 mod vm;
-mod walk;
 
-pub use opt::{Pass, Passes};
+pub use opt::{Firings, Pass, Passes};
 pub use solve::{evaluate, optimised_ir, solve};

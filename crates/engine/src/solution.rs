@@ -4,6 +4,7 @@ use oddsmith_core::{Figure, Limit, Value};
 
 pub use crate::solve::output_of_counts;
 use crate::ir::{Goal, Span};
+use crate::opt::{Firings, Passes};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -33,6 +34,7 @@ pub struct Question {
     pub strategy: bool,
     /// Whether to fill [`Stats::busiest`].
     pub stats: bool,
+    pub passes: Passes,
 }
 
 impl Default for Question {
@@ -44,6 +46,7 @@ impl Default for Question {
             tolerance: 1e-12,
             strategy: false,
             stats: false,
+            passes: Passes::default(),
         }
     }
 }
@@ -123,6 +126,7 @@ pub struct Stats {
     pub transitions: u64,
     /// The place that made the most states.
     pub busiest: Option<Busiest>,
+    pub fired: Firings,
 }
 
 #[derive(Clone, Debug)]

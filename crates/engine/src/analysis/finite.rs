@@ -30,6 +30,13 @@ pub fn mark(unit: &mut Unit, heap: &Heap) -> usize {
             (head.kind, proved) = (kind, proved + 1);
         }
     }
+    // The goal's tally only matters where play can stay for ever.
+    for at in 0..unit.code.len() {
+        let is_open = |run: Range<usize>| unit.code[run.start].loop_kind() == Some(LoopKind::Open);
+        if matches!(unit.code[at].op, Op::Standing) && !defs.loops.around(at).next().is_some_and(is_open) {
+            unit.code[at] = Instr::jump(Op::Jump, &[], at + 1, unit.code[at].span);
+        }
+    }
     proved
 }
 

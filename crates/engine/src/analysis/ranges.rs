@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::flow;
 use super::interval::{INFINITE, Range};
-use crate::ir::{Arg, Effects, Fold, Instr, Kind, Op, Reg, Source, Unit, UnitId};
+use crate::ir::{Arg, Effects, Fold, Instr, Join, Kind, Op, Reg, Source, Unit, UnitId};
 use crate::runtime::{Func, Heap, Word};
 
 /// How often a bound at a loop's head may move to the next constant before it is given up.
@@ -44,9 +44,10 @@ impl Analysis<'_> {
     fn summary(&mut self, op: &Op, ins: &[Range]) -> Option<Summary> {
         let unknown = Summary { result: Range::ANY, effects: Effects::ALL };
         let args = match op {
-            Op::Roll(_) => ins[1..].to_vec(),
+            Op::Roll(_) | Op::Faces { .. } => ins[1..].to_vec(),
+            Op::Deal { .. } => return None,
             Op::Total { .. } => ins[3..].to_vec(),
-            Op::SumOver(_) => [&[ins[0].item()], &ins[1..]].concat(),
+            Op::Over { .. } => [&[ins[0].item()], &ins[2..]].concat(),
             _ => ins.to_vec(),
         };
         let key = (op.unit()?, args);
@@ -212,7 +213,18 @@ impl Analysis<'_> {
             Op::Roll(_) => face(&ins[1..]).sized(ins[0].low, ins[0].high),
             Op::Total { fold: Fold::Sum | Fold::KeptSum, .. } => face(&ins[3..]).times(count(ins[2])),
             Op::Total { .. } => Range::new(0, ins[0].high.max(0), true),
-            Op::SumOver(_) => of_unit.unwrap_or(Range::ANY).times(ins[0].size()),
+            Op::Faces { .. } => face(&ins[1..]).sized(0, INFINITE),
+            Op::Deal { .. } => count(Range { low: 0, ..ins[1] }),
+            Op::Share => count(Range { low: 0, high: ins[0].high.min(ins[1].high), ..ins[0] }),
+            Op::Orders => ins[0].sized(0, 0),
+            Op::Over { join, .. } => {
+                let each = of_unit.unwrap_or(Range::ANY);
+                match join {
+                    Join::Add => Range::after(Func::Add, &[ins[1], each.times(ins[0].size())], true),
+                    Join::Min | Join::Max => ins[1].join(each),
+                    Join::Items => ins[1].join(each).sized(ins[1].fewest, ins[1].most + ins[0].most),
+                }
+            }
             _ => of_unit.unwrap_or(Range::ANY),
         };
         [first, Range::ANY]
@@ -232,9 +244,9 @@ fn possible_effects(instr: &Instr) -> Effects {
         Op::Apply(Func::Slice) => in_list(b) && in_list(instr.known(2)),
         Op::Pick | Op::Draw => a.fewest >= 1,
         Op::Coin => a.low >= 0 && b.low >= a.high.max(1),
-        Op::Roll(Source::Uniform) if has_faces(b, instr.known(2)) => return Effects::ROLLS,
+        Op::Roll(Source::Uniform) | Op::Faces { source: Source::Uniform, .. } if has_faces(b, instr.known(2)) => return Effects::ROLLS,
         Op::Total { .. } if has_faces(instr.known(3), instr.known(4)) => return Effects::ROLLS,
-        Op::Roll(_) | Op::Total { .. } => return Effects::ROLLS | Effects::FAULTS,
+        Op::Roll(_) | Op::Faces { .. } | Op::Total { .. } => return Effects::ROLLS | Effects::FAULTS,
         _ => false,
     };
     if safe { Effects::ALL.without(Effects::FAULTS) } else { Effects::ALL }

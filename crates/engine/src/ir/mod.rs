@@ -7,13 +7,11 @@ mod print;
 mod verify;
 mod writer;
 
-use std::sync::Arc;
-
 use oddsmith_core::Value;
 
 pub use effects::Effects;
 pub use kind::{Kind, Span};
-pub use op::{Complaint, Fold, Loop, LoopKind, Op, Source};
+pub use op::{Complaint, Fold, Join, Loop, LoopKind, Op, Source};
 pub use print::listing;
 pub use verify::verify;
 pub use writer::{Label, Writer};
@@ -60,8 +58,6 @@ pub struct Unit {
     pub params: Vec<Reg>,
     /// Whether scores are lowered together in it, which only pays if that leaves it finite.
     pub has_lead: bool,
-    /// The same code with its collections still whole, if it may be solved by walking them.
-    pub whole: Option<Arc<Unit>>,
 }
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use oddsmith_core::Ratio;
 
 use super::{Kind, Reg, UnitId};
 use crate::analysis::Range;
-use crate::runtime::{Cmp, Func, Reading, Symmetry, Word};
+use crate::runtime::{Cmp, Fault, Func, Heap, Reading, Symmetry, Word};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
@@ -19,15 +19,16 @@ pub enum Op {
     Next,
     /// `(list)`: gives its last item and the rest. The list is not empty.
     Pop,
-    /// `(items, arguments…)`: the sum of what the unit gives for each item and those arguments.
-    SumOver(UnitId),
+    /// `(items, start, arguments…)`: joins to `start` what the unit gives for each item and those
+    /// arguments.
+    Over { unit: UnitId, join: Join },
     /// Runs a unit that has no chance in it, and remembers its results.
     Memo(UnitId),
     /// Adds this multiple of its argument to the tally.
     Tally(Ratio),
-    /// `(paid, value, paid, value, …)`: says what the goal's tally stands at, where play may stay
-    /// for ever. Each `paid` becomes its value times its coefficient, and the change is tallied.
-    Standing(Arc<[Ratio]>),
+    /// `(value, coefficient, value, coefficient, …)`: what the goal's tally stands at, in a loop that
+    /// play may stay in for ever. The coefficients are constants.
+    Standing,
     /// Gives a bag in which cards that read alike are one card. Later operands are what the cards
     /// are tested against.
     Coarsen(Reading),
@@ -51,6 +52,17 @@ pub enum Op {
     Hand,
     /// `(bag)`: gives its items as a list in random order.
     Shuffle,
+    /// `(bag)`: refuses to go on if the orders of its items cannot all be held.
+    Orders,
+    /// `(count, source…)`: begins a walk through so many dice. Gives the list of their faces,
+    /// ascending, and in a simulation the dice themselves. The walk is `itemwise` unless it asks
+    /// which dice are alike.
+    Faces { source: Source, itemwise: bool },
+    /// `(face, left, dice, source…)`: how many of the dice that are left show this face.
+    Deal { source: Source, descending: bool },
+    /// `(left, here, later)`: how many of so many cards are among the `here` of one face, when
+    /// there are `later` others.
+    Share,
     /// `(count, source…)`: gives the bag of so many dice.
     Roll(Source),
     /// `(count, skipped, kept, source…)`: one number from a pool of dice. With `times`, that
@@ -115,6 +127,16 @@ pub enum Source {
     Unit(UnitId),
 }
 
+/// How the results of an [`Op::Over`] are put together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Join {
+    Add,
+    Min,
+    Max,
+    /// The unit gives an item and how many copies of it join a list or bag.
+    Items,
+}
+
 /// Results above a cap are as good as the cap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fold {
@@ -122,6 +144,17 @@ pub enum Fold {
     KeptSum,
     LargestSet { cap: u64 },
     LongestStraight { cap: u64 },
+}
+
+impl Complaint {
+    pub fn fault(&self, shown: Option<Word>, heap: &Heap) -> Fault {
+        let message = match shown.map(|word| heap.value(word, &self.kind)) {
+            Some(Ok(value)) => self.message.replacen("{}", &value.to_string(), 1),
+            Some(Err(fault)) => return fault,
+            None => self.message.clone(),
+        };
+        Fault::new(message, self.help.as_deref())
+    }
 }
 
 impl Op {
@@ -133,7 +166,9 @@ impl Op {
     pub fn unit(&self) -> Option<UnitId> {
         match *self {
             Op::Call { unit, .. }
-            | Op::SumOver(unit)
+            | Op::Over { unit, .. }
+            | Op::Faces { source: Source::Unit(unit), .. }
+            | Op::Deal { source: Source::Unit(unit), .. }
             | Op::Memo(unit)
             | Op::Total { source: Source::Unit(unit), .. }
             | Op::Roll(Source::Unit(unit)) => Some(unit),
@@ -144,7 +179,9 @@ impl Op {
     pub fn unit_mut(&mut self) -> Option<&mut UnitId> {
         match self {
             Op::Call { unit, .. }
-            | Op::SumOver(unit)
+            | Op::Over { unit, .. }
+            | Op::Faces { source: Source::Unit(unit), .. }
+            | Op::Deal { source: Source::Unit(unit), .. }
             | Op::Memo(unit)
             | Op::Total { source: Source::Unit(unit), .. }
             | Op::Roll(Source::Unit(unit)) => Some(unit),

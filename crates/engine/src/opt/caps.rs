@@ -6,16 +6,17 @@
 
 use foldhash::HashMap;
 
-use super::flow;
-use super::interval::{INFINITE, Range};
+use crate::analysis::flow;
+use crate::analysis::interval::{INFINITE, Range};
 use crate::ir::{Arg, Fold, Instr, Op, Reg, Source, Unit, UnitId};
 use crate::runtime::{Cmp, Func, Heap};
 use crate::ir::{Kind, Span};
 
 /// Passes after which a demand that still grows is taken to grow for ever.
 const PATIENCE: usize = 10;
+const LARGEST_DIVISOR: i64 = 1 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Demand {
     low: i128,
     high: i128,
@@ -36,18 +37,20 @@ impl Demand {
     }
 }
 
+/// The least and the most that each register is held to.
+pub type Bounds = HashMap<Reg, (Option<i64>, Option<i64>)>;
+
 #[derive(Default)]
 pub struct Caps {
     /// What is demanded of the dice of pools.
     pub dice: HashMap<UnitId, Demand>,
-    pub at_choices: HashMap<Reg, (Option<i64>, Option<i64>)>,
+    pub at_choices: Bounds,
 }
 
 /// `result` is what is demanded of the unit's own value.
-pub fn apply(unit: &mut Unit, result: Demand, heap: &Heap) -> Caps {
+pub fn apply(unit: &mut Unit, result: Demand, heap: &Heap, caps: &mut Caps) -> usize {
     let demands = demands(unit, result, heap);
     let (live, loops) = (flow::liveness(unit), flow::loops(unit));
-    let mut caps = Caps::default();
     let mut altered = vec![false; unit.regs.len()];
     let mut clamps: HashMap<usize, Vec<Instr>> = HashMap::default();
     for run in &loops {
@@ -71,10 +74,16 @@ pub fn apply(unit: &mut Unit, result: Demand, heap: &Heap) -> Caps {
         }
     }
     for instr in &mut unit.code {
-        if let Some(&out) = instr.outs.first() {
-            altered[out as usize] |= cap_pool(instr, demands[out as usize], &mut caps.dice);
+        let demand = instr.outs.first().map_or(Demand::ALL, |&out| demands[out as usize]);
+        let (of_die, differs) = cap_pool(instr, demand);
+        instr.outs.iter().take(1).for_each(|&out| altered[out as usize] |= differs);
+        // Pools that share a die get the cap that suits them all.
+        if let Some(die) = instr.op.unit().filter(|_| !matches!(instr.op, Op::Deal { .. })) {
+            let all = caps.dice.entry(die).or_insert(of_die);
+            *all = Demand { low: all.low.min(of_die.low), high: all.high.max(of_die.high) };
         }
     }
+    let capped = altered.iter().filter(|&&altered| altered).count();
     spread(unit, &mut altered);
     // A strategy is looked up by state, so every slice must hold these at the same values.
     for (at, instr) in
@@ -98,11 +107,11 @@ pub fn apply(unit: &mut Unit, result: Demand, heap: &Heap) -> Caps {
         code.extend(site.and_then(|site| clamps.get(&site)).into_iter().flatten().cloned());
         code.push(instr);
     });
-    caps
+    capped
 }
 
 pub fn clamp(to: Reg, from: Reg, func: Func, bound: i64, span: Span) -> Instr {
-    let instr = Instr::new(Op::Apply(func), &[to], &[Arg::Reg(from), Arg::Const(bound)], span);
+    let instr = Instr::compute(func, to, &[Arg::Reg(from), Arg::Const(bound)], span);
     Instr { known: vec![Range::ANY, Range::exactly(bound)], ..instr }
 }
 
@@ -116,23 +125,21 @@ fn clamps_of(
         .filter_map(move |(func, bound)| Some(clamp(reg, reg, func, bound?, span)))
 }
 
-/// Passes a demand on to a pool, and says whether its result may then differ.
-fn cap_pool(instr: &mut Instr, demand: Demand, dice: &mut HashMap<UnitId, Demand>) -> bool {
+/// Passes a demand on to a pool. Gives that on its die, and whether its result may then differ.
+fn cap_pool(instr: &mut Instr, demand: Demand) -> (Demand, bool) {
     let face = instr.known(instr.ins.len());
-    let Some(high) = demand.bounds().1.filter(|_| demand != Demand::NONE) else { return false };
+    let Some(high) = demand.bounds().1.filter(|_| demand != Demand::NONE) else { return (Demand::ALL, false) };
     match &mut instr.op {
         Op::Total { fold: Fold::LargestSet { cap } | Fold::LongestStraight { cap }, .. } => {
-            *cap = high.max(1) as u64
+            *cap = high.max(1) as u64;
+            (Demand::ALL, true)
         }
-        Op::Total { source: Source::Unit(die), .. } if face.low >= 0 && face.high == INFINITE => {
-            dice.insert(*die, Demand::new(-INFINITE, face.low.max(high.into())));
+        Op::Total { source: Source::Unit(_), .. } if face.low >= 0 && face.high == INFINITE => {
+            (Demand::new(-INFINITE, face.low.max(high.into())), true)
         }
-        Op::Faces { source: Source::Unit(die), itemwise: true, .. } if !face.has_bounds() => {
-            dice.insert(*die, demand);
-        }
-        _ => return false,
+        Op::Faces { source: Source::Unit(_), itemwise: true } if !face.has_bounds() => (demand, true),
+        _ => (Demand::ALL, false),
     }
-    true
 }
 
 /// Marks what is computed from altered registers.
@@ -196,11 +203,9 @@ fn demand_on(instr: &Instr, index: usize, out: Demand, scalar: bool) -> Option<D
                 (!matches!(cmp, Cmp::Le | Cmp::Gt), !matches!(cmp, Cmp::Lt | Cmp::Ge));
             Some(Demand::new(other.low - i128::from(under), other.high + i128::from(over)))
         }
-        Op::DieAgainst(_) if index == 2 => {
-            Some(Demand::new(instr.known(0).low - 1, instr.known(1).high + 1))
-        }
-        Op::Deal { .. } if index == 0 => None,
-        _ if instr.risky => Some(Demand::ALL),
+        Op::Deal { .. } if index == 0 || index == 2 => None,
+        Op::Apply(Func::Size) => None,
+        _ if instr.is_risky() => Some(Demand::ALL),
         Op::End | Op::Apply(Func::Copy | Func::Reverse) => passed(out.low, out.high),
         Op::Apply(Func::Index) if index == 0 => passed(out.low, out.high),
         Op::Apply(Func::Count) if index == 1 && instr.known(1).most == 0 => {
@@ -215,6 +220,10 @@ fn demand_on(instr: &Instr, index: usize, out: Demand, scalar: bool) -> Option<D
         Op::Apply(Func::Sub) => {
             passed(shifted(-out.high, other.low), shifted(-out.low, other.high))
         }
+        Op::Apply(Func::Div | Func::FloorDiv) if let (0, Arg::Const(by @ 1..=LARGEST_DIVISOR)) = (index, instr.ins[1]) => {
+            passed(out.low * i128::from(by), out.high * i128::from(by))
+        }
+        Op::Apply(Func::Floor | Func::Ceil) => passed(out.low, out.high),
         Op::Apply(Func::Mul)
             if instr.known(0).is_whole_from(0) && instr.known(1).is_whole_from(0) =>
         {

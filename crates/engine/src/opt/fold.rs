@@ -68,8 +68,8 @@ impl Folder<'_> {
     fn see_through_copies(&mut self, at: usize) {
         for index in 0..self.unit.code[at].ins.len() {
             let (instr, arg) = (&self.unit.code[at], self.unit.code[at].ins[index]);
-            // What a loop goes through, and what has been paid, stay in their own registers.
-            let in_place = instr.op == Op::Next || matches!(instr.op, Op::Standing(_)) && index % 2 == 0;
+            // What a loop goes through stays in its own register.
+            let in_place = instr.op == Op::Next;
             let (false, Some(reg), Some((Op::Apply(Func::Copy), &[from]))) = (in_place, arg.reg(), self.behind(arg, at))
             else {
                 continue;

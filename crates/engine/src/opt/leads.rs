@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 
 use dashu_base::Gcd;
 
-use super::flow::{self, Regs};
-use super::interval::INFINITE;
+use crate::analysis::flow::{self, Regs};
+use crate::analysis::interval::INFINITE;
 use crate::ir::{Arg, Instr, LoopKind, Op, Reg, Unit};
 use crate::runtime::Func;
 use crate::ir::Kind;
@@ -38,18 +38,18 @@ struct Terms {
     related: bool,
 }
 
-pub fn apply(unit: &mut Unit) {
+pub fn apply(unit: &mut Unit) -> usize {
     if unit.code.len() > MOST_INSTRUCTIONS
         || unit.code.iter().all(|instr| instr.loop_kind() != Some(LoopKind::Open))
     {
-        return;
+        return 0;
     }
     let live = flow::liveness(unit);
     // One loop only: the code that lowers its scores would mislead the search for another's.
     let found = flow::loops(unit).into_iter().find_map(|run| {
         let Op::Head(head) = &unit.code[run.start].op else { return None };
         let carried = flow::carried(unit, &live, &run);
-        let is_score = |(reg, range): &&(Reg, super::Range)| {
+        let is_score = |(reg, range): &&(Reg, crate::analysis::Range)| {
             unit.regs[*reg as usize].kind == Kind::Number
                 && flow::has(&carried, *reg)
                 && !head.bounded.contains(reg)
@@ -57,7 +57,7 @@ pub fn apply(unit: &mut Unit) {
                 && range.high == INFINITE
         };
         let all: Vec<_> = head.at_head.iter().filter(is_score).copied().collect();
-        if head.kind != LoopKind::Open || head.runs_out || !(2..=MOST_SCORES).contains(&all.len()) {
+        if head.kind != LoopKind::Open || !(2..=MOST_SCORES).contains(&all.len()) {
             return None;
         }
         let pairs = (0..all.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
@@ -71,14 +71,14 @@ pub fn apply(unit: &mut Unit) {
             (terms.related && terms.floor <= HIGHEST_FLOOR).then_some((run.start, scores, terms))
         })
     });
-    found.inspect(|(head, scores, terms)| lower(unit, *head, scores, terms));
+    found.inspect(|(head, scores, terms)| lower(unit, *head, scores, terms)).is_some().into()
 }
 
 fn lower(unit: &mut Unit, head: usize, scores: &[Reg], terms: &Terms) {
     let (span, [excess, odd]) =
         (unit.code[head].span, [(); 2].map(|()| unit.register(Kind::Number)));
     let apply = |func: Func, out: Reg, a: Reg, b: Arg| {
-        Instr::new(Op::Apply(func), &[out], &[Arg::Reg(a), b], span)
+        Instr::compute(func, out, &[Arg::Reg(a), b], span)
     };
     let mut lowering = vec![apply(Func::Min, excess, scores[0], Arg::Reg(scores[1]))];
     lowering

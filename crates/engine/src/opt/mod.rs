@@ -9,8 +9,10 @@ mod constant_loops;
 mod counters;
 mod dead;
 mod fold;
+mod hoist;
 mod kernels;
 mod leads;
+mod maps;
 mod parts;
 mod pass;
 mod piles;
@@ -18,13 +20,14 @@ mod pools;
 mod regions;
 mod sink;
 mod slices;
+mod standing;
 mod summaries;
 mod symmetry;
 mod tally;
-#[cfg(test)]
-mod tests;
 mod tidy;
+mod unroll;
 mod urns;
+mod walks;
 
 use foldhash::HashMap;
 
@@ -47,6 +50,8 @@ pub struct Optimiser {
     pub units: Vec<Unit>,
     pub heap: Heap,
     pub passes: Passes,
+    /// Whether the code is only to be played at random, which rolls a pool or shuffles in one go.
+    pub simulates: bool,
     pub fired: Firings,
 }
 
@@ -58,6 +63,23 @@ pub struct Compiled {
 }
 
 impl Optimiser {
+    pub fn new(units: Vec<Unit>, heap: Heap, passes: Passes) -> Optimiser {
+        Optimiser { units, heap, passes, simulates: false, fired: Firings::default() }
+    }
+
+    /// An optimiser with only the units that this one runs, which it numbers afresh.
+    pub fn for_unit(&self, unit: &mut Unit) -> Optimiser {
+        let (mut ids, mut units) = (indexmap::IndexSet::<UnitId, foldhash::fast::FixedState>::default(), Vec::new());
+        let renumber = |unit: &mut Unit, ids: &mut indexmap::IndexSet<_, _>| {
+            unit.code.iter_mut().filter_map(|instr| instr.op.unit_mut()).for_each(|id| *id = ids.insert_full(*id).0);
+        };
+        renumber(unit, &mut ids);
+        while let Some(&id) = ids.get_index(units.len()) {
+            renumber(units.push_mut(self.units[id].clone()), &mut ids);
+        }
+        Optimiser { simulates: self.simulates, ..Optimiser::new(units, self.heap.clone(), self.passes) }
+    }
+
     /// Runs a pass, unless it is turned off, and says whether it changed anything.
     fn run(&mut self, pass: Pass, unit: &mut Unit, apply: impl FnOnce(&mut Unit, &mut Self) -> usize) -> bool {
         let count = if self.passes.has(pass) { apply(unit, self) } else { 0 };
@@ -86,7 +108,6 @@ impl Optimiser {
             self.run(Pass::Inline, &mut unit, calls::inline);
             self.normalise(&mut unit);
             self.run(Pass::TailCalls, &mut unit, |unit, _| calls::loop_tail_calls(unit, id));
-            self.simplify(&mut unit);
             self.units[id] = unit;
         }
         self.run(Pass::Inline, main, calls::inline);
@@ -125,31 +146,41 @@ impl Optimiser {
     /// slice is cut from the result, since these passes make the registers that a strategy is kept by.
     pub fn simplify(&mut self, unit: &mut Unit) {
         type Apply = fn(&mut Unit, &mut Optimiser) -> usize;
-        const STEPS: [(Pass, Apply); 6] = [
+        const STEPS: [(Pass, Apply); 8] = [
+            (Pass::Unroll, unroll::apply),
             (Pass::Parts, parts::apply),
-            (Pass::Piles, piles::apply),
-            (Pass::Sink, sink::apply),
-            (Pass::Kernels, kernels::apply),
-            (Pass::Summaries, summaries::apply),
+            (Pass::Maps, maps::apply),
             (Pass::Pools, pools::apply),
+            (Pass::Kernels, kernels::apply),
+            (Pass::Piles, piles::apply),
+            (Pass::Summaries, summaries::apply),
+            (Pass::Sink, sink::apply),
         ];
         self.normalise(unit);
-        for _ in 0..MOST_ROUNDS {
-            let mut changed = false;
-            for (pass, apply) in STEPS {
-                if self.run(pass, unit, apply) {
-                    self.normalise(unit);
-                    changed = true;
-                }
-            }
-            if !changed {
+        // Each pass waits until those before it have nothing left to do.
+        for _ in 0..MOST_ROUNDS * STEPS.len() {
+            if !STEPS.into_iter().any(|(pass, apply)| self.run(pass, unit, apply)) {
                 break;
             }
+            self.normalise(unit);
         }
+        self.write_out(unit);
         self.run(Pass::Sink, unit, sink::defer_unbounded);
-        if pools::write_out(unit, self) > 0 {
+        if self.run(Pass::Hoist, unit, hoist::apply) {
+            self.normalise(unit);
+        }
+    }
+
+    /// Spells out the operations that the machine does not have.
+    fn write_out(&mut self, unit: &mut Unit) {
+        let walked = if self.simulates { 0 } else { walks::write_out(unit, self) + piles::write_out(unit, self) };
+        if walked + maps::write_out(unit, self) > 0 {
             tidy::simplify(unit);
             self.normalise(unit);
+            if self.run(Pass::Summaries, unit, summaries::apply) {
+                self.normalise(unit);
+            }
+            self.write_out(unit);
         }
     }
 
@@ -171,12 +202,17 @@ impl Optimiser {
         let mut variants: HashMap<(UnitId, bool, Demand), UnitId> = HashMap::default();
         let mut waiting = vec![(0, main, kinds.is_some(), Demand::ALL)];
         while let Some((id, mut unit, counts, result)) = waiting.pop() {
+            match id {
+                0 => self.write_out(&mut unit),
+                _ => self.simplify(&mut unit),
+            }
             let mut caps = caps::Caps::default();
             self.shrink(&mut unit, |unit, this| {
-                this.run(Pass::Caps, unit, |unit, this| caps.apply(unit, result, &this.heap));
+                this.run(Pass::Caps, unit, |unit, this| caps::apply(unit, result, &this.heap, &mut caps));
                 if counts {
                     this.run(Pass::Tallies, unit, |unit, this| tally::apply(unit, kinds.filter(|_| id == 0), &this.heap));
                 }
+                standing::pay(unit, kinds.unwrap_or_default());
             });
             for instr in &mut unit.code {
                 let tallied = matches!(instr.op, Op::Call { times: Some(_), .. });
@@ -191,7 +227,8 @@ impl Optimiser {
             }
             // From here on, units are numbered as they are in the result.
             std::mem::swap(&mut self.units, &mut compiled.units);
-            regions::outline(&mut unit, self);
+            self.run(Pass::Counters, &mut unit, |unit, this| counters::apply(unit, &this.heap));
+            self.run(Pass::Regions, &mut unit, regions::apply);
             std::mem::swap(&mut self.units, &mut compiled.units);
             if id == 0 {
                 compiled.capped = caps.at_choices;

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Optimiser, Pass, caps, dead, tidy};
-use crate::ir::{Arg, Instr, Op, Reg, Unit};
+use crate::ir::{Arg, Op, Reg, Unit};
 use crate::runtime::Func;
 
 /// What a choice depends on in the slice that it was solved in: registers, each with the bounds
@@ -41,7 +41,6 @@ pub fn each_output(mut unit: Unit, count: usize, optimiser: &mut Optimiser) -> V
 
 /// Has each choice take what the strategy takes, given what it saw. The goal's tally goes.
 pub fn follow(unit: &mut Unit, seen: &HashMap<usize, Seen>) {
-    let paid_at = |instr: &Instr| instr.outs.clone();
     unit.expand(|_, instr, code| {
         match &instr.op {
             &Op::Choose { id, .. } => {
@@ -59,12 +58,7 @@ pub fn follow(unit: &mut Unit, seen: &HashMap<usize, Seen>) {
                 }
                 code.emit(Op::Follow { id }, &instr.outs, &ins);
             }
-            Op::Standing(_) => {
-                for (paid, pair) in paid_at(instr).into_iter().zip(instr.ins.chunks(2)) {
-                    code.assign(paid, pair[1]);
-                }
-            }
-            Op::Tally(_) => {}
+            Op::Standing => {}
             _ => return false,
         }
         true

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::flow;
+use crate::analysis::flow;
 use crate::ir::{Arg, Instr, Op, Reg, Unit};
 use crate::runtime::{Cmp, Func, Heap, Role, Symmetry, Word, is_small};
 use crate::ir::Kind;
@@ -46,20 +46,21 @@ struct Flows<'a> {
     told_apart: Vec<bool>,
 }
 
-pub fn apply(unit: &mut Unit, heap: &Heap) {
+pub fn apply(unit: &mut Unit, heap: &Heap) -> usize {
     let mut loops = flow::loops(unit);
     loops.retain(|run| unit.code[run.clone()].iter().any(Instr::forks));
     let has_collections = unit.regs.iter().any(|register| register.kind.is_collection());
     if loops.is_empty() || !has_collections || unit.code.len() > MOST_INSTRUCTIONS {
-        return;
+        return 0;
     }
     let flows = Flows::of(unit, heap);
     let mut seen = vec![false; flows.links.len()];
     let sorts: Vec<_> = (0..seen.len()).filter_map(|node| flows.sort_of(node, &mut seen)).collect();
     if sorts.is_empty() {
-        return;
+        return 0;
     }
     let (live, regs) = (flow::liveness(unit), unit.regs.clone());
+    let length = unit.code.len();
     unit.rewrite(|at, instr, code| {
         let ends_turn =
             loops.iter().any(|run| instr.target == Some(run.start) && run.contains(&at));
@@ -83,6 +84,7 @@ pub fn apply(unit: &mut Unit, heap: &Heap) {
         }
         code.push(instr);
     });
+    unit.code.len() - length
 }
 
 fn node(reg: Reg, side: Side) -> usize {
@@ -124,12 +126,6 @@ impl<'a> Flows<'a> {
             (Op::Die, &[Arg::Reg(out), Arg::Const(low), Arg::Const(high)]) => {
                 return self.sources[node(out, Value)].push(Source::Faces(low, high));
             }
-            (Op::DieAgainst(cmp), &[Arg::Reg(out), Arg::Const(low), Arg::Const(high), _])
-                if is_equality(cmp) =>
-            {
-                self.sources[node(out, Value)].push(Source::Faces(low, high));
-                &[&[(0, Value), (3, Value)]]
-            }
             (Op::Apply(Copy), _) => &[&every, &[(0, Positions), (1, Positions)]],
             (Op::Branch(cmp), _) if is_equality(cmp) => {
                 &[&every, &[(0, Positions), (1, Positions)]]
@@ -146,9 +142,9 @@ impl<'a> Flows<'a> {
             (Op::Apply(Sum | Least | Greatest | Highest | Lowest), _) => &[&[(1, Positions)]],
             (Op::Apply(Count), _) => &[&every[1..], &[(1, Positions)]],
             (Op::Apply(Distinct | ToBag) | Op::Pick, _) => &[&every[..2], &[(1, Positions)]],
-            (Op::Apply(Reverse | Tail | WithoutLast | Last | Slice), _) => &[&every[..2]],
+            (Op::Apply(Reverse | Slice), _) => &[&every[..2]],
             (Op::Apply(Insert | Remove | Push), _) => &[&every[..3]],
-            (Op::Apply(Concat | Union | Minus | List) | Op::Draw, _) => &[&every],
+            (Op::Apply(Concat | Union | Minus | List) | Op::Draw | Op::Next | Op::Pop, _) => &[&every],
             _ => &[],
         };
         let in_order = !matches!(instr.op, Op::Pick | Op::Apply(Count | Distinct | ToBag));

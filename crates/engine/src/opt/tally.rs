@@ -6,8 +6,8 @@
 
 use oddsmith_core::Ratio;
 
-use super::flow;
-use crate::ir::{Arg, Instr, LoopKind, Op, Reg, Unit};
+use crate::analysis::flow;
+use crate::ir::{Arg, Instr, Op, Reg, Unit};
 use crate::runtime::{Func, Heap};
 use crate::ir::Kind;
 
@@ -27,10 +27,10 @@ struct Analysis {
 }
 
 /// `kinds` are those of the ends if the unit is a model; a function's result is always counted.
-pub fn apply(unit: &mut Unit, kinds: Option<&[Kind]>, heap: &Heap) {
+pub fn apply(unit: &mut Unit, kinds: Option<&[Kind]>, heap: &Heap) -> usize {
     let numeric = numeric_ends(unit, kinds);
     let mut analysis = analyse(unit, &numeric, heap);
-    let chooses = unit.chooses();
+    let chooses = unit.decides();
     if kinds.is_some() && !chooses && analysis.conflicts > 0 {
         let without_constants = analyse(unit, &variable_ends(unit, &numeric), heap);
         if without_constants.conflicts < analysis.conflicts {
@@ -45,23 +45,40 @@ pub fn apply(unit: &mut Unit, kinds: Option<&[Kind]>, heap: &Heap) {
             .enumerate()
             .any(|(at, instr)| instr.op == Op::End && !numeric.contains(&at))
     {
-        return;
+        return 0;
     }
     let mut tallied = unit.clone();
     tallied.rewrite(|at, instr, code| analysis.rewrite(at, instr, code, heap));
-    if kinds.is_none() || pays(&tallied) {
+    let taken = kinds.is_none() || pays(&tallied);
+    if taken {
         *unit = tallied;
     }
+    taken.into()
+}
+
+/// Models that each account for some of the ends of this one.
+pub fn split(unit: Unit, kinds: &[Kind], heap: &Heap) -> Vec<Unit> {
+    let groups = groups(&unit, kinds, heap);
+    if groups.len() < 2 {
+        return vec![unit];
+    }
+    let part = |(index, &kept): (usize, &usize)| {
+        let mut part = unit.clone();
+        for (at, instr) in part.code.iter_mut().enumerate() {
+            if instr.op == Op::End && at != kept && (index > 0 || groups.contains(&at)) {
+                *instr = Instr::new(Op::EndElsewhere, &[], &[], instr.span);
+            }
+        }
+        part
+    };
+    groups.iter().enumerate().map(part).collect()
 }
 
 /// The ends that must be solved apart for their tallies to stay out of an unbounded state.
-pub fn groups(unit: &Unit, kinds: &[Kind], heap: &Heap) -> Vec<usize> {
+fn groups(unit: &Unit, kinds: &[Kind], heap: &Heap) -> Vec<usize> {
     let ends = variable_ends(unit, &numeric_ends(unit, Some(kinds)));
-    let open = unit
-        .code
-        .iter()
-        .any(|instr| matches!(instr.loop_kind(), Some(LoopKind::Open | LoopKind::Explosion)));
-    let chooses = unit.chooses();
+    let open = unit.code.iter().any(Instr::is_unbounded_loop);
+    let chooses = unit.decides();
     if !open
         || chooses
         || !(2..=MOST_GROUPS).contains(&ends.len())
@@ -103,7 +120,7 @@ fn pays(unit: &Unit) -> bool {
 fn terms(instr: &Instr, heap: &Heap) -> Option<Vec<(Arg, Ratio)>> {
     let minus_one = Ratio::whole(-1);
     Some(match (&instr.op, &instr.ins[..]) {
-        _ if instr.risky => return None,
+        _ if instr.is_risky() => return None,
         (Op::Apply(Func::Copy), &[a]) if a.constant().is_none_or(|word| heap.is_number(word)) => {
             vec![(a, Ratio::ONE)]
         }
@@ -113,7 +130,7 @@ fn terms(instr: &Instr, heap: &Heap) -> Option<Vec<(Arg, Ratio)>> {
             vec![(a, heap.ratio(by))]
         }
         (Op::Apply(Func::Div), &[a, Arg::Const(by)]) => {
-            vec![(a, Ratio::ONE.checked_div(heap.ratio(by))?)]
+            vec![(a, Ratio::ONE.checked_div(&heap.ratio(by))?)]
         }
         _ => return None,
     })
@@ -124,14 +141,15 @@ fn analyse(unit: &Unit, ends: &[usize], heap: &Heap) -> Analysis {
     ends.iter().for_each(|&at| counted[at] = true);
     let terms: Vec<_> = unit.code.iter().map(|instr| terms(instr, heap)).collect();
     let mut state = vec![false; unit.regs.len()];
-    let others =
-        unit.code.iter().enumerate().filter(|&(at, _)| terms[at].is_none() && !counted[at]);
+    let others = unit.code.iter().enumerate().filter(|&(at, instr)| {
+        terms[at].is_none() && !counted[at] && !matches!(instr.op, Op::Standing)
+    });
     let needed = others.flat_map(|(_, instr)| instr.reads()).chain(unit.params.iter().copied());
-    needed.chain(flow::liveness(unit).swap_remove(0)).for_each(|reg| state[reg as usize] = true);
+    needed.chain(flow::live_at_entry(unit)).for_each(|reg| state[reg as usize] = true);
     let mut analysis = Analysis { counted, state, after: Vec::new(), conflicts: 0 };
     loop {
         while unit.code.iter().rev().filter(|instr| analysis.feeds_state(instr)).count() > 0 {}
-        let conflicts = analysis.propagate(unit, &terms);
+        let conflicts = analysis.propagate(unit, &terms, heap);
         if conflicts.is_empty() {
             return analysis;
         }
@@ -154,15 +172,27 @@ impl Analysis {
                 > 0
     }
 
+    /// The coefficients that the model's text gives, if the instruction states them.
+    fn stated(&self, instr: &Instr, heap: &Heap) -> Option<Coefficients> {
+        let mut stated = (instr.op == Op::Standing).then(Vec::new)?;
+        for term in instr.ins.chunks(2) {
+            if let Some(reg) = term[0].reg().filter(|&reg| !self.state[reg as usize]) {
+                add(&mut stated, reg, heap.ratio(term[1].constant()?))?;
+            }
+        }
+        Some(stated)
+    }
+
     /// Fills `after`, or gives registers that cannot have one coefficient.
-    fn propagate(&mut self, unit: &Unit, terms: &[Option<Vec<(Arg, Ratio)>>]) -> Vec<Reg> {
+    fn propagate(&mut self, unit: &Unit, terms: &[Option<Vec<(Arg, Ratio)>>], heap: &Heap) -> Vec<Reg> {
         let mut before: Vec<Option<Coefficients>> = vec![None; unit.code.len()];
         self.after = before.clone();
         let mut conflicts = Vec::new();
         let mut changed = true;
         while std::mem::take(&mut changed) && conflicts.is_empty() {
             for (at, instr) in unit.code.iter().enumerate().rev() {
-                let mut ways = unit.successors(at).filter_map(|next| before[next].as_ref());
+                let stated = self.stated(instr, heap);
+                let mut ways = stated.iter().chain(unit.successors(at).filter_map(|next| before[next].as_ref()));
                 let Some(mut now) =
                     ways.next().cloned().or_else(|| self.counted[at].then(Vec::new))
                 else {
@@ -187,7 +217,7 @@ impl Analysis {
                     .last()
                     .map(|&value| vec![(value, Ratio::ONE)])
                     .filter(|_| self.counted[at]);
-                for &(arg, by) in terms[at].as_ref().or(end.as_ref()).into_iter().flatten() {
+                for (arg, by) in terms[at].as_ref().or(end.as_ref()).into_iter().flatten() {
                     let Some(share) = own.checked_mul(by) else {
                         conflicts.extend(&instr.outs);
                         continue;
@@ -212,6 +242,10 @@ impl Analysis {
                 .then(|| Instr::new(Op::Tally(by), &[], &[value], span))
         };
         let is_state = |arg: &Arg| arg.reg().is_none_or(|reg| self.state[reg as usize]);
+        if instr.op == Op::Standing {
+            let unpaid: Vec<Arg> = instr.ins.chunks(2).filter(|term| is_state(&term[0])).flatten().copied().collect();
+            return code.push(Instr::new(Op::Standing, &[], &unpaid, span));
+        }
         if self.counted[at] {
             code.extend(
                 instr
@@ -230,7 +264,7 @@ impl Analysis {
         if let Some(terms) = terms(&instr, heap) {
             let shares = terms.into_iter().filter(|term| is_state(&term.0));
             return code
-                .extend(shares.filter_map(|(value, by)| tally(value, own.checked_mul(by)?)));
+                .extend(shares.filter_map(|(value, by)| tally(value, own.checked_mul(&by)?)));
         }
         if let (Op::Total { times, .. } | Op::Call { times, .. }, Some(by @ (..=-1 | 1..))) =
             (&mut instr.op, own.as_whole())
@@ -244,11 +278,11 @@ impl Analysis {
 }
 
 fn coefficient(coefficients: &Coefficients, reg: Option<Reg>) -> Ratio {
-    coefficients.iter().find(|entry| Some(entry.0) == reg).map_or(Ratio::ZERO, |entry| entry.1)
+    coefficients.iter().find(|entry| Some(entry.0) == reg).map_or(Ratio::ZERO, |entry| entry.1.clone())
 }
 
 fn add(coefficients: &mut Coefficients, reg: Reg, share: Ratio) -> Option<()> {
-    let sum = coefficient(coefficients, Some(reg)).checked_add(share)?;
+    let sum = coefficient(coefficients, Some(reg)).checked_add(&share)?;
     coefficients.retain(|entry| entry.0 != reg);
     if sum != Ratio::ZERO {
         coefficients.insert(coefficients.partition_point(|entry| entry.0 < reg), (reg, sum));

@@ -1,6 +1,6 @@
 //! Small clean-ups of jumps and copies.
 
-use super::flow;
+use crate::analysis::flow;
 use crate::ir::{Arg, Op, Unit};
 use crate::runtime::Func;
 use crate::ir::Kind;
@@ -56,11 +56,10 @@ pub fn coalesce(unit: &mut Unit) {
         else {
             continue;
         };
-        let (source, sink) = (&unit.regs[from as usize], &unit.regs[to as usize]);
+        let sink = &unit.regs[to as usize];
         if writes[from as usize] != 1
             || reads[from as usize] != 1
             || sink.kind == Kind::Nothing
-            || source.shuffled.is_some()
         {
             continue;
         }

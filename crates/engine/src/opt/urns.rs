@@ -6,16 +6,13 @@ use crate::ir::Kind;
 
 pub const MOST_COLOURS: usize = 3;
 
-pub fn apply(unit: &mut Unit, heap: &Heap) {
+pub fn apply(unit: &mut Unit, heap: &Heap) -> usize {
     let mut bags: Vec<Reg> =
         unit.code.iter().filter(|instr| instr.op == Op::Draw).map(|draw| draw.outs[1]).collect();
     bags.sort_unstable();
     bags.dedup();
-    for bag in bags {
-        if let Some(colours) = colours(unit, bag, heap) {
-            split(unit, bag, &colours, heap);
-        }
-    }
+    let split = |bag: Reg| colours(unit, bag, heap).map(|colours| split(unit, bag, &colours, heap));
+    bags.into_iter().filter_map(split).count()
 }
 
 /// What the bag can hold, if it is only ever set to constants, measured and drawn from in place.
@@ -56,7 +53,7 @@ fn split(unit: &mut Unit, bag: Reg, colours: &[Word], heap: &Heap) {
             (Op::Draw, _) => {
                 let outs = [&instr.outs[..1], &counts].concat();
                 code.push(Instr {
-                    risky: instr.risky,
+                    ruled_out: instr.ruled_out,
                     ..Instr::new(Op::Urn(colours.to_vec()), &outs, &args, span)
                 });
             }

@@ -238,6 +238,20 @@ impl Heap {
         SCRATCH | ((end - start) as Word) << LEN_SHIFT | (offset + start) as Word
     }
 
+    /// The first item of a list, and the others.
+    #[inline]
+    pub fn split_first(&mut self, list: Word) -> Option<[Word; 2]> {
+        let (items, length) = (self.words(list), self.words(list).len());
+        Some([*items.first()?, self.part(list, 1, length)])
+    }
+
+    /// The last item of a list that has one, and the others.
+    #[inline]
+    pub fn split_last(&mut self, list: Word) -> [Word; 2] {
+        let (items, length) = (self.words(list), self.words(list).len());
+        [items[length - 1], self.part(list, 0, length - 1)]
+    }
+
     /// A scratch collection of kept items.
     pub fn collect(&mut self, words: impl IntoIterator<Item = Word>, bag: bool) -> Word {
         let mark = self.mark();

@@ -10,11 +10,10 @@ use oddsmith_core::{
 use super::decisions::{Opening, decision};
 use super::figures::{Arithmetic, Totals, weight_of};
 use super::task::{self, FINEST_SCALE, Task};
-use super::{Answered, Job, add_stats, refusal, simulate};
+use super::{AS_WRITTEN, Answered, Draft, Job, add_stats, refusal, simulate};
 use crate::ir::Op;
-use crate::lower::Lowered;
-use crate::passes::{self, Seen, Shortcuts};
-use crate::runtime::{Key, Unpacker};
+use crate::opt::{self, Pass, Passes, Seen};
+use crate::runtime::{Heap, Key, Unpacker};
 use crate::solution::{BestPlay, Failure, Mode, Output, Remark, Solution, Stats};
 use crate::ir::{Goal, Kind, Span};
 use crate::vm::{self, Census, Code, Ending, Machine, Settings, Size, Solver, Strategy, Trouble};
@@ -46,43 +45,46 @@ struct Search<'a> {
 pub fn solve(
     job: Job,
     goal: (Goal, Span),
-    mut lowered: Lowered,
+    passes: Passes,
     wanted: &[usize],
     solution: &mut Solution,
 ) -> Result<Vec<Answered>, Failure> {
-    passes::check_choices(&lowered.units[lowered.main], &lowered.units)
-        .map_err(|remark| Failure::Fault { remark, play: Vec::new() })?;
+    let mut draft = job.draft(passes);
+    draft.simplify();
     let mode = job.question.mode;
     let simulates = matches!(mode, Mode::Simulate { .. });
     let (wants_first, wants_strategy) =
         (wanted.contains(&0) && !simulates, wanted != [0] || simulates);
     let mut search = Search { job, goal, codes: Vec::new(), scale: 1, wants_first, wants_strategy };
-    let (mut tallies, mut in_floats) = (true, mode == Mode::Float);
+    let (mut shrinking, mut in_floats) = (passes, mode == Mode::Float);
+    let without_kernels = |solution: &mut Solution| solve(job, goal, passes.without(&[Pass::Kernels]), wanted, solution);
     let (solved, seen) = loop {
-        let seen = search
-            .compile(&lowered, Shortcuts { caps: true, tallies, stretches: true, leads: false });
+        let seen = search.compile(&mut draft, shrinking);
         let budget = (mode == Mode::Auto || simulates).then_some(EXACT_WORK);
         match if in_floats {
-            search.attempt::<Float>(&mut lowered, None)
+            search.attempt::<Float>(&mut draft.optimiser.heap, None)
         } else {
-            search.attempt::<Exact>(&mut lowered, budget)
+            search.attempt::<Exact>(&mut draft.optimiser.heap, budget)
         } {
             Ok(solved) => break (solved?, seen),
             Err(trouble) if trouble.is(&Halt::OverBudget) && !in_floats => in_floats = true,
             Err(Trouble::Rescale(by)) if search.scale.saturating_mul(by) <= FINEST_SCALE => {
                 search.scale *= by
             }
-            Err(Trouble::Rescale(_) | Trouble::NoTally | Trouble::NoListing) if tallies => {
-                (tallies, search.scale) = (false, 1)
+            Err(Trouble::Rescale(_) | Trouble::NoTally | Trouble::NoListing) if shrinking.has(Pass::Tallies) => {
+                (shrinking, search.scale) = (shrinking.without(&[Pass::Tallies]), 1)
             }
-            Err(Trouble::NoDense) => lowered = job.lower(false)?,
+            Err(Trouble::NoDense) if passes.has(Pass::Kernels) => return without_kernels(solution),
             Err(Trouble::Bottomless) => return Err(search.unbounded()),
             Err(trouble) => {
-                search.compile(&lowered, Shortcuts { caps: true, ..Shortcuts::default() });
+                let as_written = passes.only(&[AS_WRITTEN, &[Pass::Caps]].concat());
+                draft = job.draft(as_written);
+                draft.simplify();
+                search.compile(&mut draft, as_written);
                 return Err(task::find_play(
                     trouble,
                     &search.codes,
-                    &mut lowered.heap,
+                    &mut draft.optimiser.heap,
                     job,
                     &Strategy::default(),
                 )
@@ -92,35 +94,37 @@ pub fn solve(
     };
     let Solved { best, strategy, mut first, warnings, stats } = solved;
     (solution.best_play, solution.warnings) = (Some(best), warnings);
-    add_stats(&mut solution.stats, stats);
+    add_stats(&mut solution.stats, Stats { fired: std::mem::take(&mut draft.optimiser.fired), ..stats });
+    draft.optimiser.passes = passes;
+    opt::follow(&mut draft.main, &seen);
     if simulates {
-        return simulate::run(job, &lowered, Some((&strategy, &seen)), wanted, solution);
+        return simulate::run(job, draft, Some(&strategy), wanted, solution);
     }
     let answer = |&output: &usize| match first.take_if(|_| output == 0) {
         Some(first) => Ok(Some(Answered {
-            output: Output { name: job.program.outputs[0].clone(), ..first },
+            output: Output { name: job.model.outputs[0].clone(), ..first },
             in_floats,
             stats: Stats::default(),
         })),
-        None => Task::new(job, &lowered, output, &strategy, Some(&seen)).answer(if in_floats {
-            Mode::Float
-        } else {
-            mode
-        }),
+        None => {
+            let mut slice = draft.clone();
+            opt::keep_outputs(&mut slice.main, &[output]);
+            Task::new(job, slice, output, &strategy).answer(if in_floats { Mode::Float } else { mode })
+        }
     };
     let answers: Option<Vec<Answered>> = wanted.iter().map(answer).collect::<Result<_, _>>()?;
-    answers.map_or_else(|| solve(job, goal, job.lower(false)?, wanted, solution), Ok)
+    answers.map_or_else(|| without_kernels(solution), Ok)
 }
 
 impl Search<'_> {
     /// Gives what each choice depends on.
-    fn compile(&mut self, lowered: &Lowered, shortcuts: Shortcuts) -> HashMap<usize, Seen> {
-        let Lowered { units, main, kinds, heap, .. } = lowered;
-        let slice =
-            passes::parts(passes::slice(&units[*main], 0), kinds, Shortcuts::default(), heap)
-                .swap_remove(0);
-        let compiled = passes::compile(slice, units, Some(kinds), shortcuts, heap);
-        self.codes = vm::assemble(compiled.units, heap);
+    fn compile(&mut self, draft: &mut Draft, passes: Passes) -> HashMap<usize, Seen> {
+        let (mut slice, kinds, optimiser) = (draft.main.clone(), &self.job.model.kinds, &mut draft.optimiser);
+        opt::keep_outputs(&mut slice, &[0]);
+        optimiser.passes = passes;
+        let slice = optimiser.parts(slice, kinds).swap_remove(0);
+        let compiled = optimiser.compile(slice, Some(kinds));
+        self.codes = vm::assemble(compiled.units, &optimiser.heap);
         let seen = |held: &vm::Held| {
             let (low, high) = compiled.capped.get(&held.reg).copied().unwrap_or_default();
             (held.reg, low, high)
@@ -148,7 +152,7 @@ impl Search<'_> {
 
     fn attempt<W: Arithmetic + Choosing>(
         &self,
-        lowered: &mut Lowered,
+        heap: &mut Heap,
         budget: Option<u64>,
     ) -> Attempt {
         let (question, no_strategy) = (self.job.question, Strategy::default());
@@ -170,7 +174,7 @@ impl Search<'_> {
             ..task::plain_settings(horizon, self.scale)
         };
         let mut solver =
-            Solver::<W>::new(&self.codes, &mut lowered.heap, &meter, settings, &no_strategy);
+            Solver::<W>::new(&self.codes, heap, &meter, settings, &no_strategy);
         solver.census = question.stats.then(Census::default);
         let (mut machine, mut explorer) = (Machine::new(&mut solver, 0), Explorer::default());
         explorer.node(machine.start(&[]));
@@ -247,7 +251,7 @@ impl Search<'_> {
         }
         let first = match self
             .wants_first
-            .then(|| self.first_output(&graph, &machine, &lowered.kinds, &meter))
+            .then(|| self.first_output(&graph, &machine, &self.job.model.kinds, &meter))
             .transpose()?
             .transpose()
         {
@@ -256,7 +260,7 @@ impl Search<'_> {
         };
         let busiest = solver.census.and_then(|census| task::busiest(&census, &self.codes));
         let stats =
-            Stats { states: meter.states.get(), transitions: meter.transitions.get(), busiest };
+            Stats { states: meter.states.get(), transitions: meter.transitions.get(), busiest, ..Stats::default() };
         let value = value.figure().ok_or(Halt::NotInvertible)?;
         Ok(Ok(Solved {
             best: BestPlay {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use oddsmith_core::graph::{Graph, To};
 use oddsmith_core::{Figure, Mass, Player, Weight};
 
-use crate::ir::{Op, Reg, StandIn, Unit};
+use crate::ir::{Op, Reg, Unit};
 use crate::runtime::{Func, Key};
 use crate::solution::{Decision, Holder};
 use crate::ir::Kind;
@@ -53,11 +53,8 @@ pub fn decision<W: Weight>(
 /// None for a register that would tell the user nothing.
 fn holder(unit: &Unit, reg: Reg) -> Option<Holder> {
     let register = &unit.regs[reg as usize];
-    match register.stand_in {
-        _ if !register.name.is_empty() => return Some(Holder::Variable(register.name.clone())),
-        StandIn::Text(span) => return Some(Holder::Part(span)),
-        StandIn::Nothing => return None,
-        StandIn::Writer => {}
+    if register.hidden || !register.name.is_empty() {
+        return (!register.hidden).then(|| Holder::Variable(register.name.clone()));
     }
     let mut writers = unit.code.iter().filter(|instr| instr.outs.contains(&reg));
     let first = writers.next()?;

@@ -11,21 +11,31 @@ use rayon::prelude::*;
 
 pub use simulate::output_of_counts;
 
-use crate::lower::{Lowered, Style, lower};
-use crate::passes;
-use crate::runtime::Cause;
+use crate::ir::{Model, Span, Unit, listing};
+use crate::opt::{self, Optimiser, Pass, Passes};
+use crate::runtime::{Cause, Fault, Heap, Word};
 use crate::solution::{Failure, Mode, Output, Question, Remark, Solution, Stats};
-use crate::ir::Program;
-use crate::vm::{Mishap, Strategy, Trouble};
+use crate::vm::{self, Mishap, Played, Simulator, Strategy, Trouble};
 use task::Task;
 
 /// What is asked, of what.
 #[derive(Clone, Copy)]
 struct Job<'a> {
-    program: &'a Program,
+    model: &'a Model,
     question: &'a Question,
     control: &'a Control,
 }
+
+/// A model, or a slice of it, on its way through the passes.
+#[derive(Clone)]
+struct Draft {
+    main: Unit,
+    optimiser: Optimiser,
+}
+
+/// The passes that keep each roll where it is written, which is all that one play can gain from.
+const AS_WRITTEN: &[Pass] =
+    &[Pass::Inline, Pass::TailCalls, Pass::Fold, Pass::Slice, Pass::ConstantLoops, Pass::Kernels, Pass::Summaries, Pass::Counters];
 
 /// One output, worked out.
 struct Answered {
@@ -34,47 +44,34 @@ struct Answered {
     stats: Stats,
 }
 
-/// Solves or simulates a program, on the threads of rayon's current pool.
-pub fn solve(
-    program: &Program,
-    question: &Question,
-    control: &Control,
-) -> Result<Solution, Failure> {
-    let job = Job { program, question, control };
-    let lowered = job.lower(true)?;
-    let params =
-        program.globals.iter().zip(&lowered.globals).filter(|(global, _)| global.is_param).map(
-            |(global, &word)| {
-                let value = lowered
-                    .heap
-                    .value(word, &global.value.kind)
-                    .map_err(|fault| Trouble::at(fault, global.value.span))?;
-                Ok((global.name.clone(), value))
-            },
-        );
+/// Solves or simulates a model, on the threads of rayon's current pool.
+pub fn solve(model: &Model, question: &Question, control: &Control) -> Result<Solution, Failure> {
+    let job = Job { model, question, control };
     let mut solution = Solution {
         mode: if question.mode == Mode::Auto { Mode::Exact } else { question.mode },
-        params: params.collect::<Result<_, Trouble>>()?,
+        params: model.params.clone(),
         outputs: Vec::new(),
         best_play: None,
         warnings: Vec::new(),
         stats: Stats::default(),
     };
-    let wanted: Vec<usize> =
-        question.output.map_or_else(|| (0..program.outputs.len()).collect(), |output| vec![output]);
-    let answers = match (program.goal, question.mode) {
-        (Some(goal), _) => choices::solve(job, goal, lowered, &wanted, &mut solution)?,
+    let wanted = job.wanted();
+    let answers = match (model.goal, question.mode) {
+        (Some(goal), _) => choices::solve(job, goal, question.passes, &wanted, &mut solution)?,
         (None, Mode::Simulate { .. }) => {
-            simulate::run(job, &lowered, None, &wanted, &mut solution)?
+            let mut draft = job.draft(question.passes.only(&[AS_WRITTEN, &[Pass::Caps]].concat()));
+            draft.optimiser.simulates = true;
+            draft.simplify();
+            simulate::run(job, draft, None, &wanted, &mut solution)?
         }
         (None, mode) => {
-            let strategy = Strategy::default();
-            let answer =
-                |&output: &usize| Task::new(job, &lowered, output, &strategy, None).answer(mode);
-            let answers: Vec<_> = if wanted.len() > 1 {
-                wanted.par_iter().map(answer).collect()
-            } else {
-                wanted.iter().map(answer).collect()
+            let (strategy, mut draft) = (Strategy::default(), job.draft(question.passes));
+            let slices: Vec<_> = draft.slices(&wanted).into_iter().zip(&wanted).collect();
+            solution.stats.fired = draft.optimiser.fired.clone();
+            let answer = |(slice, &output): (Unit, &usize)| Task::new(job, draft.with(slice), output, &strategy).answer(mode);
+            let answers: Vec<_> = match wanted.len() {
+                1 => slices.into_iter().map(answer).collect(),
+                _ => slices.into_par_iter().map(answer).collect(),
             };
             answers.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?
         }
@@ -92,29 +89,89 @@ pub fn solve(
     Ok(solution)
 }
 
+/// The code that is solved for each output that is asked for, as text.
+pub fn optimised_ir(model: &Model, question: &Question, control: &Control) -> String {
+    let job = Job { model, question, control };
+    let (wanted, mut draft) = (job.wanted(), job.draft(question.passes));
+    let mut text = String::new();
+    for (slice, &output) in draft.slices(&wanted).into_iter().zip(&wanted) {
+        let mut slice = draft.with(slice);
+        slice.simplify();
+        for part in slice.optimiser.parts(slice.main, &model.kinds) {
+            let units = slice.optimiser.compile(part, Some(&model.kinds)).units;
+            text += &format!("# {}\n{}", model.outputs[output].escape_debug(), listing(&units, &slice.optimiser.heap));
+        }
+    }
+    text
+}
+
+/// The value of a unit without chance or arguments.
+pub fn evaluate(mut unit: Unit, units: &[Unit], heap: &mut Heap, control: &Control) -> Result<Word, Failure> {
+    let passes = Passes::default().only(&[Pass::Fold, Pass::Slice, Pass::TailCalls]);
+    let mut optimiser = Optimiser { simulates: true, ..Optimiser::new(units.to_vec(), std::mem::take(heap), passes) };
+    let span = unit.code[0].span;
+    optimiser.prepare(&mut unit);
+    let units = optimiser.compile(unit, None).units;
+    *heap = optimiser.heap;
+    let codes = vm::assemble(units, heap);
+    match Simulator::new(&codes, heap, None, control).play(oddsmith_core::Random::for_play(0, 0))? {
+        Played::Ended(values) => Ok(values[0]),
+        _ => {
+            let message = "this constant was not worked out after a million turns";
+            Err(Failure::at(Fault::limit(message, "check that its loops end"), span))
+        }
+    }
+}
+
 impl Job<'_> {
-    fn lower(self, dense: bool) -> Result<Lowered, Trouble> {
-        let simulates = matches!(self.question.mode, Mode::Simulate { .. });
-        self.lower_as(Style { dense, solves: !simulates || self.program.goal.is_some() })
+    fn wanted(self) -> Vec<usize> {
+        self.question.output.map_or_else(|| (0..self.model.outputs.len()).collect(), |output| vec![output])
     }
 
-    fn lower_as(self, style: Style) -> Result<Lowered, Trouble> {
-        let mut lowered = lower(self.program, style, self.control)?;
-        passes::prepare(&mut lowered.units, &mut lowered.heap);
-        Ok(lowered)
+    fn draft(self, passes: Passes) -> Draft {
+        let mut optimiser = Optimiser::new(self.model.units.clone(), self.model.heap.clone(), passes);
+        let mut main = self.model.main.clone();
+        optimiser.prepare(&mut main);
+        Draft { main, optimiser }
+    }
+}
+
+impl Draft {
+    fn simplify(&mut self) {
+        self.optimiser.simplify(&mut self.main);
+    }
+
+    /// The model cut down to each of these outputs.
+    fn slices(&mut self, outputs: &[usize]) -> Vec<Unit> {
+        let mut main = self.main.clone();
+        opt::keep_outputs(&mut main, outputs);
+        opt::each_output(main, outputs.len(), &mut self.optimiser)
+    }
+
+    /// A draft of its own for a slice of this one.
+    fn with(&self, mut main: Unit) -> Draft {
+        let optimiser = self.optimiser.for_unit(&mut main);
+        Draft { main, optimiser }
+    }
+}
+
+impl Failure {
+    pub fn at(fault: Fault, span: Span) -> Failure {
+        Trouble::at(fault, span).into()
     }
 }
 
 fn add_stats(sum: &mut Stats, more: Stats) {
     sum.states += more.states;
     sum.transitions += more.transitions;
+    sum.fired.include(&more.fired);
     let states = |stats: &Stats| stats.busiest.as_ref().map(|busiest| busiest.states);
     if states(&more) > states(sum) {
         sum.busiest = more.busiest;
     }
 }
 
-fn refusal(message: impl Into<String>, span: Option<crate::ir::Span>, help: &str) -> Failure {
+fn refusal(message: impl Into<String>, span: Option<Span>, help: &str) -> Failure {
     Failure::Fault {
         remark: Remark { message: message.into(), span, help: Some(help.into()) },
         play: Vec::new(),

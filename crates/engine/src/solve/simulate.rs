@@ -10,45 +10,39 @@ use oddsmith_core::{Figure, Float, Meter, Random, Ratio, Value};
 use rayon::prelude::*;
 
 use super::task::{find_play, plain_settings};
-use super::{Answered, Job};
-use crate::ir::{Op, Unit};
-use crate::lower::Lowered;
-use crate::passes::{self, Seen, Shortcuts};
+use super::{AS_WRITTEN, Answered, Draft, Job};
+use crate::ir::Op;
+use crate::opt::Pass;
 use crate::runtime::{Heap, Key, Word};
 use crate::solution::{Counts, Failure, Mode, Output, Remark, Solution, Stats};
 use crate::vm::{self, Code, Machine, Played, Simulator, Solver, Strategy, Trouble};
 
 pub fn run(
     job: Job,
-    lowered: &Lowered,
-    best: Option<(&Strategy, &HashMap<usize, Seen>)>,
+    draft: Draft,
+    strategy: Option<&Strategy>,
     wanted: &[usize],
     solution: &mut Solution,
 ) -> Result<Vec<Answered>, Failure> {
     let Mode::Simulate { plays, seed, first } = job.question.mode else { return Ok(Vec::new()) };
     let no_strategy = Strategy::default();
-    let strategy = best.map_or(&no_strategy, |best| best.0);
-    let mut main = lowered.units[lowered.main].clone();
-    best.inspect(|best| passes::follow(&mut main, best.1));
-    let compile = |main: Unit, caps: bool| {
-        let compiled = passes::compile(
-            main,
-            &lowered.units,
-            None,
-            Shortcuts { caps, ..Shortcuts::default() },
-            &lowered.heap,
-        );
-        vm::assemble(compiled.units, &lowered.heap)
+    let strategy = strategy.unwrap_or(&no_strategy);
+    let Draft { mut main, mut optimiser } = draft;
+    let passes = optimiser.passes;
+    let mut compile = |main, more: &[Pass]| {
+        (optimiser.passes, optimiser.simulates) = (passes.only(&[AS_WRITTEN, more].concat()), more.is_empty());
+        let units = optimiser.compile(main, None).units;
+        vm::assemble(units, &optimiser.heap)
     };
     // Every output is played whichever is wanted, so that a seed means the same plays.
-    let codes = compile(main.clone(), false);
+    let codes = compile(main.clone(), &[]);
     main.code.iter_mut().filter(|instr| instr.op == Op::End).for_each(|end| end.ins.clear());
     let table = Table {
         job,
-        lowered,
         strategy,
         codes,
-        control_only: compile(main, true),
+        control_only: compile(main, &[Pass::Caps]),
+        heap: optimiser.heap,
         plays,
         seed,
         done: AtomicU64::new(0),
@@ -60,7 +54,7 @@ pub fn run(
     };
     let counts = batches.map(play).try_reduce(Vec::new, |sums, more| Ok(added(sums, more)));
     let counts = counts.map_err(|trouble| {
-        find_play(trouble, &table.control_only, &mut lowered.heap.clone(), job, strategy)
+        find_play(trouble, &table.control_only, &mut table.heap.clone(), job, strategy)
     })?;
     if let Some(counts) = counts.first() {
         solution.warnings.extend((counts.cut > 0).then(|| Remark {
@@ -71,7 +65,7 @@ pub fn run(
     }
     let answer = |&output: &usize| {
         let counts = counts.get(output).cloned().unwrap_or_default();
-        let output = output_of_counts(&job.program.outputs[output], counts, job.question.summary);
+        let output = output_of_counts(&job.model.outputs[output], counts, job.question.summary);
         Answered { output, in_floats: false, stats: Stats::default() }
     };
     Ok(wanted.iter().map(answer).collect())
@@ -80,7 +74,7 @@ pub fn run(
 /// What the threads share.
 struct Table<'a> {
     job: Job<'a>,
-    lowered: &'a Lowered,
+    heap: Heap,
     strategy: &'a Strategy,
     codes: Vec<Code>,
     /// The model without its outputs, in which a play that is stuck comes back to its state.
@@ -93,7 +87,7 @@ struct Table<'a> {
 impl Table<'_> {
     /// The counts of each output over a run of plays.
     fn play(&self, first: u64, plays: u64) -> Result<Vec<Counts>, Trouble> {
-        let mut heap = self.lowered.heap.clone();
+        let mut heap = self.heap.clone();
         let mut verdicts = HashMap::default();
         let mut is_stuck = |head: usize, frame: &[Word], heap: &mut Heap| {
             self.is_stuck(head, frame, heap, &mut verdicts)
@@ -103,7 +97,7 @@ impl Table<'_> {
         simulator.progress = (self.done.load(Ordering::Relaxed), Some(self.plays));
         simulator.is_stuck = Some(&mut is_stuck);
         let mut seen: Vec<HashMap<[Word; 2], u64>> =
-            vec![HashMap::default(); self.job.program.outputs.len()];
+            vec![HashMap::default(); self.job.model.outputs.len()];
         let (mut cut, mut discarded) = (0, 0);
         for play in 0..plays {
             match simulator.play(Random::for_play(self.seed, first.wrapping_add(play)))? {
@@ -124,7 +118,7 @@ impl Table<'_> {
             let mut counts = Counts { cut, discarded, ..Counts::default() };
             for ([kind, word], count) in seen {
                 let value = heap
-                    .value(word, &self.lowered.kinds[kind as usize])
+                    .value(word, &self.job.model.kinds[kind as usize])
                     .map_err(|fault| Trouble::at(fault, Default::default()))?;
                 *counts.outcomes.entry(value).or_default() += count;
             }

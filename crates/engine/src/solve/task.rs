@@ -1,6 +1,5 @@
 //! Working out one output: the best way first, and another when that one asks for it.
 
-use foldhash::HashMap;
 use oddsmith_core::graph::{self, Explorer, Graph};
 use oddsmith_core::sweep::Horizon;
 use oddsmith_core::{
@@ -8,10 +7,8 @@ use oddsmith_core::{
 };
 
 use super::figures::{Arithmetic, Totals};
-use super::{Answered, Job, add_stats};
-use crate::ir::Unit;
-use crate::lower::{Lowered, Style};
-use crate::passes::{self, Seen, Shortcuts};
+use super::{AS_WRITTEN, Answered, Draft, Job, add_stats};
+use crate::opt::{Firings, Pass, Passes};
 use crate::runtime::{Cause, Heap};
 use crate::solution::{Busiest, Failure, Mode, Output, Stats};
 use crate::vm::{self, Census, Code, Ending, Machine, Settings, Solver, Strategy, Trouble};
@@ -24,14 +21,15 @@ pub const FINEST_SCALE: i64 = 1 << 24;
 
 pub struct Task<'a> {
     job: Job<'a>,
-    lowered: &'a Lowered,
+    /// Simplified already if it has choices, since a strategy only fits the code that it was found in.
+    slice: Draft,
     output: usize,
     strategy: &'a Strategy,
-    seen: Option<&'a HashMap<usize, Seen>>,
     heap: Heap,
     /// One for each part of the slice.
     parts: Vec<Vec<Code>>,
-    tallies: bool,
+    passes: Passes,
+    fired: Firings,
     detail: Detail,
     scale: i64,
     /// Whether a solve with a budget got as far as listing an unbounded tally.
@@ -40,23 +38,16 @@ pub struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    pub fn new(
-        job: Job<'a>,
-        lowered: &'a Lowered,
-        output: usize,
-        strategy: &'a Strategy,
-        seen: Option<&'a HashMap<usize, Seen>>,
-    ) -> Task<'a> {
-        let heap = lowered.heap.clone();
+    pub fn new(job: Job<'a>, slice: Draft, output: usize, strategy: &'a Strategy) -> Task<'a> {
         Task {
             job,
-            lowered,
+            passes: slice.optimiser.passes,
+            slice,
             output,
             strategy,
-            seen,
-            heap,
+            heap: Heap::default(),
             parts: Vec::new(),
-            tallies: true,
+            fired: Firings::default(),
             detail: if job.question.summary { Detail::Moments } else { Detail::Outcomes },
             scale: 1,
             began_listing: false,
@@ -64,44 +55,33 @@ impl<'a> Task<'a> {
         }
     }
 
-    /// None if the model must be lowered again, without the dense kernels.
+    /// None if the model must be solved again, without the dense kernels.
     pub fn answer(mut self, mode: Mode) -> Result<Option<Answered>, Failure> {
         let mut moments = None;
         let (mut output, in_floats) = loop {
-            let all = Shortcuts { caps: true, tallies: self.tallies, stretches: true, leads: true };
-            self.parts = self.compile(all);
-            if self.parts.iter().flatten().any(|code| code.unit.has_lead) && !self.is_soon_solved()
-            {
-                self.parts = self.compile(Shortcuts { leads: false, ..all });
+            self.compile(self.passes);
+            if self.parts.iter().flatten().any(|code| code.unit.has_lead) && !self.is_soon_solved() {
+                self.compile(self.passes.without(&[Pass::Leads]));
             }
+            let tallies = self.passes.has(Pass::Tallies);
             match self.in_mode(mode) {
                 Ok((output, in_floats)) => break (output?, in_floats),
                 Err(Trouble::Rescale(by)) if self.scale.saturating_mul(by) <= FINEST_SCALE => {
                     self.scale *= by
                 }
-                Err(Trouble::Rescale(_) | Trouble::NoTally) if self.tallies => self.tallies = false,
-                Err(Trouble::NoListing) if self.tallies => {
+                Err(Trouble::Rescale(_) | Trouble::NoTally) if tallies => self.passes = self.passes.without(&[Pass::Tallies]),
+                Err(Trouble::NoListing) if tallies => {
                     moments = self.moments_alone(mode);
-                    self.tallies = false;
+                    self.passes = self.passes.without(&[Pass::Tallies]);
                 }
-                // A strategy only fits the code that it was found in.
-                Err(Trouble::NoDense) if self.seen.is_some() => return Ok(None),
-                Err(Trouble::NoDense) => {
-                    return Task::new(
-                        self.job,
-                        &self.job.lower(false)?,
-                        self.output,
-                        self.strategy,
-                        None,
-                    )
-                    .answer(mode);
-                }
+                Err(Trouble::NoDense) if self.job.model.goal.is_some() => return Ok(None),
+                Err(Trouble::NoDense) if self.passes.has(Pass::Kernels) => self.passes = self.passes.without(&[Pass::Kernels]),
                 Err(fault @ Trouble::Fault(_)) => return Err(self.with_play(fault).into()),
                 Err(trouble) => return Err(self.explained(trouble.into())),
             }
         };
         // If only the listing was too much for fractions, the mean and variance need not be floats.
-        if in_floats && self.began_listing && self.tallies {
+        if in_floats && self.began_listing && self.passes.has(Pass::Tallies) {
             moments = self.moments_alone(mode);
         }
         let trust = |output: &Output| match output.mean {
@@ -112,8 +92,8 @@ impl<'a> Task<'a> {
         if let Some(better) = moments.filter(|moments| trust(moments) > trust(&output)) {
             (output.mean, output.variance) = (better.mean, better.variance);
         }
-        output.name.clone_from(&self.job.program.outputs[self.output]);
-        Ok(Some(Answered { output, in_floats, stats: self.stats }))
+        output.name.clone_from(&self.job.model.outputs[self.output]);
+        Ok(Some(Answered { output, in_floats, stats: Stats { fired: self.fired, ..self.stats } }))
     }
 
     /// Whether every play can be followed with little work. A lead that has no bound turns a game
@@ -133,17 +113,16 @@ impl<'a> Task<'a> {
         summary.ok()?.0.ok()
     }
 
-    fn compile(&self, shortcuts: Shortcuts) -> Vec<Vec<Code>> {
-        let Lowered { units, main, kinds, .. } = self.lowered;
-        let mut slice = passes::slice(&units[*main], self.output);
-        self.seen.inspect(|seen| passes::follow(&mut slice, seen));
-        let compile = |part: Unit| {
-            vm::assemble(
-                passes::compile(part, units, Some(kinds), shortcuts, &self.heap).units,
-                &self.heap,
-            )
-        };
-        passes::parts(slice, kinds, shortcuts, &self.heap).into_iter().map(compile).collect()
+    fn compile(&mut self, passes: Passes) {
+        let (mut draft, kinds) = (self.slice.clone(), &self.job.model.kinds);
+        draft.optimiser.passes = passes;
+        if self.job.model.goal.is_none() {
+            draft.simplify();
+        }
+        let Draft { main, mut optimiser } = draft;
+        let parts: Vec<_> = optimiser.parts(main, kinds).into_iter().map(|part| optimiser.compile(part, Some(kinds))).collect();
+        self.parts = parts.into_iter().map(|part| vm::assemble(part.units, &optimiser.heap)).collect();
+        (self.heap, self.fired) = (optimiser.heap, optimiser.fired);
     }
 
     /// The output or why there is none, and whether it is in floats.
@@ -275,7 +254,7 @@ impl<'a> Task<'a> {
                 }
             }
             totals.outgrown = totals.outgrown.or(outgrown);
-            totals.add(masses, &endings, index == 0, unbounded, &self.lowered.kinds, &self.heap)?;
+            totals.add(masses, &endings, index == 0, unbounded, &self.job.model.kinds, &self.heap)?;
             if unbounded {
                 self.began_listing |= budget.is_some();
                 let mut solver =
@@ -300,13 +279,8 @@ impl<'a> Task<'a> {
 
     /// The fault again, or another, with the rolls of a play that reaches it.
     fn with_play(&mut self, fault: Trouble) -> Trouble {
-        // Rewriting changes what is rolled. But a strategy only fits the code that it was found in.
-        let style = Style { solves: false, ..self.lowered.style };
-        let as_written = self.seen.is_none().then(|| self.job.lower_as(style).ok()).flatten();
-        let lowered = as_written.as_ref().unwrap_or(self.lowered);
-        let mut task = Task::new(self.job, lowered, self.output, self.strategy, self.seen);
-        let codes = task.compile(Shortcuts { caps: true, ..Shortcuts::default() }).swap_remove(0);
-        find_play(fault, &codes, &mut task.heap, self.job, self.strategy)
+        self.compile(self.passes.only(&[AS_WRITTEN, &[Pass::Caps]].concat()));
+        find_play(fault, &self.parts[0], &mut self.heap, self.job, self.strategy)
     }
 
     /// Adds to a limit on memory which variables make the states.

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;
+use smallvec::{SmallVec, smallvec};
 use oddsmith_core::{Mass, Odds, Ratio, Via, Weight};
 
 use super::Trouble;
 use super::machine::{Machine, Next, Out};
 use crate::ir::Op;
-use crate::passes::MOST_COLOURS;
+use crate::opt::MOST_COLOURS;
 use crate::runtime::{Cmp, Fault, Heap, MOST_ITEMS, Word, is_small};
-use crate::ir::Kind;
 
 impl<W: Weight> Machine<'_, '_, W> {
     #[inline(never)]
@@ -75,20 +75,22 @@ impl<W: Weight> Machine<'_, '_, W> {
     ) -> Result<Next, Trouble> {
         let place = &self.code.places[at];
         let read = |index: usize| place.ins.get(index).map_or(0, |&slot| self.read(slot));
-        let (a, b, c) = (read(0), read(1), read(2));
+        let (a, b) = (read(0), read(1));
         let heap = &mut *self.solver.heap;
         match self.code.unit.code[at].op {
             Op::Die => self.die(at, odds, out)?,
             Op::Draw => self.draw(at, odds, out)?,
             Op::Urn(_) => self.urn(at, odds, out)?,
-            Op::DieAgainst(cmp) => {
-                let classes =
-                    classes(a, b, cmp, heap.ratio(c)).map_err(|fault| self.fault(fault, at))?;
+            Op::DieAgainst(ref cmps) => {
+                let others = place.ins[2..].iter().map(|&slot| heap.ratio(self.frame[slot as usize]));
+                let classes = classes(a, b, cmps.iter().copied().zip(others)).map_err(|fault| self.fault(fault, at))?;
                 self.weighted(at, &classes, (b - a + 1) as u64, odds, out)?;
             }
             Op::Coin => {
-                let Odds { num, den } = coin(heap, a, b).map_err(|fault| self.fault(fault, at))?;
-                self.weighted(at, &[(1, num), (0, den - num)], den, odds, out)?;
+                match coin(heap, a, b).map_err(|fault| self.fault(fault, at))? {
+                    Ok(Odds { num, den }) => self.weighted(at, &[(1, num), (0, den - num)], den, odds, out)?,
+                    Err(_) => self.look_up(at, odds, out)?,
+                }
             }
             Op::Pick => {
                 let size = heap.size(a);
@@ -201,37 +203,38 @@ pub fn listed_sides(low: Word, high: Word) -> Result<usize, Fault> {
     }
 }
 
-/// One face for the faces below `other`, at it and above it, with how many each stands for.
-fn classes(low: Word, high: Word, cmp: Cmp, other: Ratio) -> Result<[(Word, u64); 3], Fault> {
-    let sides = sides(low, high)?;
-    let before = |face: i64| (face.clamp(low, high + 1) - low) as u64;
-    let (below, not_above) = (before(other.ceil()), before(other.floor().saturating_add(1)));
-    let (at, above) = (not_above - below, sides - not_above);
-    Ok(match cmp {
-        Cmp::Lt | Cmp::Ge => [(low, below), (high, at + above), (0, 0)],
-        Cmp::Le | Cmp::Gt => [(low, below + at), (high, above), (0, 0)],
-        Cmp::Eq | Cmp::Ne => {
-            [(other.floor(), at), (if below > 0 { low } else { high }, below + above), (0, 0)]
-        }
-    })
+/// One face for each run of faces that the tests treat alike, with how many it stands for.
+fn classes(low: Word, high: Word, tests: impl Iterator<Item = (Cmp, Ratio)>) -> Result<SmallVec<[(Word, u64); 4]>, Fault> {
+    sides(low, high)?;
+    let mut starts: SmallVec<[Word; 8]> = smallvec![low, high + 1];
+    for (cmp, other) in tests {
+        let not_below = other.negated().saturating_floor().saturating_neg();
+        let above = other.saturating_floor().saturating_add(1);
+        let cuts = match cmp {
+            Cmp::Lt | Cmp::Ge => [not_below; 2],
+            Cmp::Le | Cmp::Gt => [above; 2],
+            Cmp::Eq | Cmp::Ne => [not_below, above],
+        };
+        starts.extend(cuts.into_iter().filter(|cut| (low..=high).contains(cut)));
+    }
+    starts.sort_unstable();
+    starts.dedup();
+    Ok(starts.windows(2).map(|run| (run[0], (run[1] - run[0]) as u64)).collect())
 }
 
-/// The chance `num / den`, which may be 0.
+/// The chance `num / den`, which may be 0: as odds, or as a ratio if it is too long for that.
 #[inline]
-pub fn coin(heap: &mut Heap, num: Word, den: Word) -> Result<Odds, Fault> {
+pub fn coin(heap: &mut Heap, num: Word, den: Word) -> Result<Result<Odds, Ratio>, Fault> {
     if is_small(den) && den > 0 && (0..=den).contains(&num) {
-        return Ok(Odds::new(num as u64, den as u64));
+        return Ok(Ok(Odds::new(num as u64, den as u64)));
     }
     let chance = heap.arithmetic(crate::runtime::Func::Div, num, den)?;
-    match heap.ratio(chance) {
-        chance if (0..=chance.den()).contains(&chance.num()) => {
-            Ok(Odds::new(chance.num() as u64, chance.den() as u64))
-        }
-        chance => Err(Fault::new(
-            format!("a chance must be between 0 and 1, but this is {chance}"),
-            Some("write 35% as 0.35 or 35/100"),
-        )),
+    let chance = heap.ratio(chance);
+    if chance.is_negative() || chance > Ratio::ONE {
+        let message = format!("a chance must be between 0 and 1, but this is {chance}");
+        return Err(Fault::new(message, Some("write 35% as 0.35 or 35/100")));
     }
+    Ok(chance.parts().map(|(num, den)| Odds::new(num as u64, den as u64)).ok_or(chance))
 }
 
 /// The values of a weighted pick that can come up, with their weights.
@@ -259,14 +262,14 @@ pub fn weights(heap: &Heap, values: Word, weights: Word) -> Result<Vec<(Word, Ra
 }
 
 /// Weights rescaled to add up to 1.
-pub fn rescaled<W: Weight>(weights: impl Iterator<Item = Ratio> + Clone) -> Vec<Via<W>> {
+pub fn rescaled<W: Weight>(weights: impl Iterator<Item = RBig> + Clone) -> Vec<Via<W>> {
     use dashu_base::Gcd;
     let common = weights.clone().fold(UBig::ONE, |common, weight| {
-        let den = UBig::from(weight.den().unsigned_abs());
+        let den = weight.into_parts().1;
         &common / (&common).gcd(&den) * den
     });
-    let whole = |weight: Ratio| {
-        (weight.to_big() * RBig::from(common.clone())).into_parts().0.into_parts().1
+    let whole = |weight: RBig| {
+        (weight * RBig::from(common.clone())).into_parts().0.into_parts().1
     };
     let wholes: Vec<UBig> = weights.map(whole).collect();
     shares(&wholes, &wholes.iter().sum())
@@ -301,12 +304,6 @@ pub fn nothing_to_pick() -> Fault {
     Fault::new("there is nothing to pick from", Some("check `size()` first"))
 }
 
-pub fn no_arm(heap: &Heap, value: Word, kind: &Kind) -> Fault {
-    match heap.value(value, kind) {
-        Ok(value) => Fault::new(
-            format!("no arm of this `match` fits {value}"),
-            Some("add an arm for it, or `_ => …` for all else"),
-        ),
-        Err(fault) => fault,
-    }
+pub fn cannot_yield() -> Fault {
+    Fault::new("long-run shares cannot be worked out", Some("`return` a value"))
 }

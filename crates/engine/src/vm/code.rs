@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use oddsmith_core::Stage;
 
 use crate::ir::{Arg, Instr, LoopKind, Op, Reg, Unit};
-use crate::passes::flow;
+use crate::analysis::flow;
 use crate::runtime::{Cmp, Func, Heap, Word};
 use crate::ir::Kind;
 
@@ -41,6 +41,9 @@ pub enum Fast {
     Max(Slot, Slot, Slot),
     Size(Slot, Slot),
     Index(Slot, Slot, Slot),
+    /// The item, the rest, the list, and where to go if that is empty.
+    Next(Slot, Slot, Slot, u32),
+    Pop(Slot, Slot, Slot),
     Apply(Func),
     Jump(u32),
     /// A jump to where running stops anyway.
@@ -196,11 +199,11 @@ fn fuse(unit: &Unit, live: &[flow::Regs], fast: &mut [Fast]) {
 fn size_of_loop(unit: &Unit, carried: &[Reg], head: usize) -> Size {
     match &unit.code[head].op {
         Op::Head(head)
-            if !head.runs_out && carried.iter().any(|reg| !head.bounded.contains(reg)) =>
+            if carried.iter().any(|reg| !head.bounded.contains(reg)) =>
         {
             match head.kind {
-                LoopKind::Counted | LoopKind::Pool => Size::Finite,
-                LoopKind::Open => Size::Unknown,
+                LoopKind::Counted => Size::Finite,
+                LoopKind::Open | LoopKind::SurelyEnds => Size::Unknown,
                 LoopKind::Explosion => Size::Infinite,
             }
         }
@@ -221,6 +224,8 @@ fn fast_form(instr: &Instr, place: &Place, merges: bool) -> Fast {
         (Op::Apply(Func::Index), &[out], &[a, b]) => Fast::Index(out, a, b),
         (Op::Apply(func), ..) => Fast::Apply(*func),
         (Op::Jump, ..) => Fast::Jump(to),
+        (Op::Next, &[item, rest], &[list]) => Fast::Next(item, rest, list, to),
+        (Op::Pop, &[item, rest], &[list]) => Fast::Pop(item, rest, list),
         (Op::Branch(cmp), _, &[a, b]) => match cmp {
             Cmp::Eq => Fast::IfEqual(a, b, to),
             Cmp::Ne => Fast::IfNotEqual(a, b, to),
@@ -234,7 +239,7 @@ fn fast_form(instr: &Instr, place: &Place, merges: bool) -> Fast {
         (Op::Die, ..) => Fast::Die,
         (Op::Draw, ..) => Fast::Draw,
         (Op::Urn(_), ..) => Fast::Urn,
-        (Op::Call { .. } | Op::Total { .. } | Op::Deal { .. }, ..) => Fast::Table,
+        (Op::Call { .. } | Op::Total { .. } | Op::Deal { .. } | Op::Share, ..) => Fast::Table,
         (Op::End | Op::EndWithTally | Op::EndElsewhere, ..) if instr.reads().next().is_none() => {
             Fast::FixedEnd
         }

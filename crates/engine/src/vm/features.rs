@@ -15,7 +15,7 @@ pub fn of(state: &Key, code: &Code, heap: &Heap, features: &mut Vec<i64>) -> Sta
         if is_small(word) {
             word
         } else if heap.is_number(word) {
-            heap.ratio(word).floor()
+            heap.ratio(word).saturating_floor()
         } else {
             0
         }

@@ -260,7 +260,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             Op::Head(_) if matches!(self.code.fast[at], Fast::Merge) => Next::Stop,
             Op::Head(_) => self.turn(at)?,
             Op::Tally(times) => {
-                self.tally(self.read(place.ins[0]), *times)?;
+                self.tally(self.read(place.ins[0]), times)?;
                 Next::GoOn
             }
             Op::End | Op::EndWithTally | Op::EndElsewhere => Next::End(self.end(at)),
@@ -269,12 +269,11 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 Next::GoOn
             }
             Op::Discard => Next::End(End::DISCARDED),
-            Op::NoArm(kind) => {
-                return Err(Trouble::at(
-                    super::chance::no_arm(self.solver.heap, self.read(place.ins[0]), kind),
-                    instr.span,
-                ));
+            Op::Fail(complaint) => {
+                let shown = place.ins.first().map(|&slot| self.read(slot));
+                return Err(Trouble::at(complaint.fault(shown, self.solver.heap), instr.span));
             }
+            Op::Yield => return Err(Trouble::at(super::chance::cannot_yield(), instr.span)),
             Op::Choose { .. } => Next::Stop,
             _ if self.width >= WIDE => Next::Stop,
             _ => self.chance(at, odds, out)?,
@@ -302,7 +301,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         Ok(Next::Stop)
     }
 
-    fn tally(&mut self, value: Word, times: Ratio) -> Result<(), Trouble> {
+    fn tally(&mut self, value: Word, times: &Ratio) -> Result<(), Trouble> {
         let scale = self.solver.settings.scale;
         let amount = match (is_small(value), times.as_whole()) {
             (true, Some(times)) => {
@@ -314,10 +313,10 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                     .heap
                     .ratio(value)
                     .checked_mul(times)
-                    .and_then(|amount| amount.checked_mul(Ratio::whole(scale)));
-                match amount {
-                    Some(amount) if amount.den() > 1 => return Err(Trouble::Rescale(amount.den())),
-                    amount => amount.map(Ratio::num),
+                    .and_then(|amount| amount.checked_mul(&Ratio::whole(scale)));
+                match amount.and_then(|amount| amount.parts()) {
+                    Some((_, den @ 2..)) => return Err(Trouble::Rescale(den)),
+                    parts => parts.map(|(whole, _)| whole),
                 }
             }
         };

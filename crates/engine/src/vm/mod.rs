@@ -12,15 +12,13 @@ mod solver;
 mod trace;
 
 use foldhash::HashMap;
-use oddsmith_core::{Control, Halt, Random, Stop, Value};
+use oddsmith_core::{Halt, Stop, Value};
 
 pub use code::{Code, Held, Size, assemble};
 pub use machine::{Ending, Machine};
 pub use simulator::{Played, Simulator};
 pub use solver::{Census, Settings, Solver};
 
-use crate::ir::{Unit, UnitId};
-use crate::passes::{self, Shortcuts};
 use crate::runtime::{Cause, Fault, Heap, Key, Word};
 use crate::ir::Span;
 
@@ -115,29 +113,5 @@ impl Strategy {
         let help = "this is a fault in oddsmith, not in the model; the first output alone can still be solved";
         pick.map(|&pick| pick as usize)
             .ok_or_else(|| Fault::new("best play has no answer for this choice", Some(help)))
-    }
-}
-
-/// The value of a unit without chance or arguments.
-pub fn evaluate(
-    units: &[Unit],
-    unit: UnitId,
-    heap: &mut Heap,
-    control: &Control,
-) -> Result<Word, Trouble> {
-    let mut units = units.to_vec();
-    passes::prepare(&mut units, heap);
-    let compiled = passes::compile(units[unit].clone(), &units, None, Shortcuts::default(), heap);
-    let codes = assemble(compiled.units, heap);
-    let span = codes[0].unit.code[0].span;
-    match Simulator::new(&codes, heap, None, control).play(Random::for_play(0, 0))? {
-        Played::Ended(values) => Ok(values[0]),
-        _ => Err(Trouble::at(
-            Fault::limit(
-                "this constant was not worked out after a million turns",
-                "check that its loops end",
-            ),
-            span,
-        )),
     }
 }

@@ -10,7 +10,7 @@ use super::Trouble;
 use super::chance::{self, listed_sides, shares, via_of};
 use super::solver::{Solver, Table, tally_via};
 use crate::ir::{Fold, Instr, Op, Source};
-use crate::runtime::{Fault, Func, Key, Need, Word, is_small};
+use crate::runtime::{Fault, Key, Need, Word, is_small};
 use crate::ir::Span;
 
 const SMALLER_POOL: &str = "use fewer or smaller dice. The mean and variance of a sum need only \
@@ -49,6 +49,7 @@ impl<W: Weight> Solver<'_, W> {
         match instr.op {
             Op::Faces { source, .. } => self.faces(source, args, instr.span).map(Rc::new),
             Op::Deal { source, descending } => self.deal(source, descending, args, instr.span),
+            Op::Share => self.share(args[0], Some(args[1]), args[2], instr.span),
             Op::Total { source, fold, times } => {
                 let total = self.total(source, fold, times, args, instr.span);
                 total.map(Rc::new).map_err(|trouble| trouble.limit_at(instr.span, SMALLER_POOL))
@@ -102,7 +103,6 @@ impl<W: Weight> Solver<'_, W> {
         let mut table = Table::new(vec![Via::of(Odds::ONE)], Vec::new());
         let faces: Vec<Word> = match source {
             _ if args[0] == 0 => Vec::new(),
-            Source::Deck => self.heap.entries(args[1]).map(|entry| entry.0).collect(),
             _ => {
                 let die = self.die(source, &args[1..], span)?;
                 if !die.leaks.is_empty() {
@@ -130,26 +130,13 @@ impl<W: Weight> Solver<'_, W> {
     ) -> Result<Rc<Table<W>>, Trouble> {
         let (face, left, of) = (args[0], args[1], &args[3..]);
         let sure = |count: Word| Ok(Rc::new(Table::new(vec![Via::of(Odds::ONE)], vec![count])));
-        // How many of what is undecided are this face, and how many come later.
-        let (here, later) = match source {
-            _ if left == 0 => return sure(0),
-            Source::Uniform if !(of[0]..=of[1]).contains(&face) => return sure(0),
-            Source::Uniform => (1, if descending { face - of[0] } else { of[1] - face }),
-            Source::Deck => {
-                let later = self.heap.entries(of[0]).filter(|entry| {
-                    entry.0 != face && self.heap.compare(entry.0, face).is_lt() == descending
-                });
-                let later = later.map(|entry| entry.1).sum();
-                (
-                    self.heap
-                        .apply(Func::Count, &[of[0], face])
-                        .map_err(|fault| Trouble::at(fault, span))?,
-                    later,
-                )
-            }
+        match source {
+            _ if left == 0 => sure(0),
+            Source::Uniform if !(of[0]..=of[1]).contains(&face) => sure(0),
+            Source::Uniform => self.share(left, None, if descending { face - of[0] } else { of[1] - face }, span),
             Source::Unit(_) => {
                 let die = self.die(source, of, span)?;
-                return match die.faces.binary_search_by(|other| self.heap.compare(other.0, face)) {
+                match die.faces.binary_search_by(|other| self.heap.compare(other.0, face)) {
                     Err(_) => sure(0),
                     Ok(index) if index == if descending { 0 } else { die.faces.len() - 1 } => {
                         sure(left)
@@ -163,18 +150,23 @@ impl<W: Weight> Solver<'_, W> {
                         )
                         .map(Rc::new)
                     }
-                };
+                }
             }
-        };
-        if later == 0 {
-            return sure(left);
         }
-        let key = [if source == Source::Deck { here } else { 0 }, later, left];
+    }
+
+    /// How many of `left` dice show one face, or of `left` cards are among the `here` of one face,
+    /// when there are `later` other faces or cards.
+    fn share(&mut self, left: i64, here: Option<i64>, later: i64, span: Span) -> Result<Rc<Table<W>>, Trouble> {
+        if later == 0 || left == 0 || here == Some(0) {
+            return Ok(Rc::new(Table::new(vec![Via::of(Odds::ONE)], vec![if later == 0 { left } else { 0 }])));
+        }
+        let key = [here.unwrap_or(0), later, left];
         if let Some(table) = self.dice.deals.get(&key) {
             return Ok(table.clone());
         }
         self.room_for_deal(left, span)?;
-        let table = Rc::new(if source == Source::Deck {
+        let table = Rc::new(if let Some(here) = here {
             hand(here, later, left)
         } else {
             uniform_dice(later as u64, left as usize)
@@ -250,7 +242,7 @@ impl<W: Weight> Solver<'_, W> {
                 let times =
                     Ratio::new(i128::from(times) * i128::from(self.settings.scale), scale.into())
                         .ok_or(Trouble::NoTally)?;
-                let times = times.as_whole().ok_or(Trouble::Rescale(times.den()))?;
+                let times = times.as_whole().ok_or(times.parts().map_or(Trouble::NoTally, |parts| Trouble::Rescale(parts.1)))?;
                 Table::new(
                     vec![if times == 1 && detail == Detail::Outcomes && small(&total) {
                         via_of(total)
@@ -277,14 +269,14 @@ impl<W: Weight> Solver<'_, W> {
     /// The faces as whole numbers of some part, and how many such parts make 1.
     fn whole_faces(&self, die: &Die<W>, count: u64) -> Result<(i64, Vec<(i64, W)>), Trouble> {
         let times = |face: Word, scale: i64| {
-            self.heap.ratio(face).checked_mul(Ratio::whole(scale)).ok_or(Trouble::NoDense)
+            self.heap.ratio(face).checked_mul(&Ratio::whole(scale)).and_then(|parts| parts.parts()).ok_or(Trouble::NoDense)
         };
         let mut scale: i64 = 1;
         for face in &die.faces {
-            scale = scale.checked_mul(times(face.0, scale)?.den()).ok_or(Trouble::NoDense)?;
+            scale = scale.checked_mul(times(face.0, scale)?.1).ok_or(Trouble::NoDense)?;
         }
         let whole = |face: &(Word, W)| {
-            let whole = times(face.0, scale)?.num();
+            let whole = times(face.0, scale)?.0;
             fits(whole, count).map(|()| (whole, face.1.clone()))
         };
         Ok((scale, die.faces.iter().map(whole).collect::<Result<_, _>>()?))

@@ -94,6 +94,17 @@ pub fn run(
                     .and_then(|b| heap.words(a).get(b).copied()));
                 next
             }
+            Fast::Next(item, rest, list, to) => match heap.split_first(frame[list as usize]) {
+                Some(parts) => {
+                    [frame[item as usize], frame[rest as usize]] = parts;
+                    next
+                }
+                None => to as usize,
+            },
+            Fast::Pop(item, rest, list) => {
+                [frame[item as usize], frame[rest as usize]] = heap.split_last(frame[list as usize]);
+                next
+            }
             Fast::Size(out, a) => {
                 frame[out as usize] = heap.size(frame[a as usize]);
                 next

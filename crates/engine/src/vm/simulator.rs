@@ -3,11 +3,11 @@
 use oddsmith_core::estimate::LONGEST_PLAY;
 use oddsmith_core::{Control, Random};
 
-use super::chance::{self, coin, empty_bag, no_arm, nothing_to_pick};
+use super::chance::{self, coin, empty_bag, nothing_to_pick};
 use super::code::{Code, Fast, Place};
 use super::run::run;
 use super::{Strategy, Trouble};
-use crate::ir::{Fold, LoopKind, Op, Source, UnitId};
+use crate::ir::{Fold, Op, Source, UnitId};
 use crate::runtime::{Fault, Func, Heap, MOST_ITEMS, Need, Packer, Word};
 
 /// Dice whose rolling rolls dice, inside each other, after which a play is cut.
@@ -116,7 +116,7 @@ impl<'a> Simulator<'a> {
             match (code.fast[at], &instr.op) {
                 (Fast::Turn | Fast::Merge, _) => {
                     let open =
-                        matches!(instr.loop_kind(), Some(LoopKind::Open | LoopKind::Explosion));
+                        instr.is_unbounded_loop();
                     self.turn(open, (base == 0).then_some(at))?;
                 }
                 (_, Op::End) => {
@@ -130,7 +130,8 @@ impl<'a> Simulator<'a> {
                     self.stack.truncate(base);
                     let Some(caller) = callers.pop() else { return Ok(()) };
                     (code, base, at) = caller;
-                    self.stack[base + code.places[at].outs[0] as usize] = self.results[0];
+                    for (&slot, &result) in code.places[at].outs.iter().zip(&self.results) {
+ self.stack[base + slot as usize] = result; }
                 }
                 (_, Op::Call { unit, .. }) => {
                     self.turn(true, None)?;
@@ -140,6 +141,11 @@ impl<'a> Simulator<'a> {
                     continue;
                 }
                 (_, Op::Discard) => return Err(Exit::Discarded),
+                (_, Op::Fail(complaint)) => {
+                    let shown = self.arguments(place, base).first().copied();
+                    return Err(Trouble::at(complaint.fault(shown, self.heap), instr.span).into());
+                }
+                (_, Op::Yield) => return Err(Trouble::at(chance::cannot_yield(), instr.span).into()),
                 (_, op) => self.roll(op, place, base).map_err(|exit| match exit {
                     Ok(fault) => Trouble::at(fault, instr.span).into(),
                     Err(exit) => exit,
@@ -202,8 +208,10 @@ impl<'a> Simulator<'a> {
             }
             Op::Coin => {
                 let den = read(1);
-                let odds = coin(self.heap, first, den).map_err(Ok)?;
-                Word::from(self.random.below(odds.den) < odds.num)
+                Word::from(match coin(self.heap, first, den).map_err(Ok)? {
+                    Ok(odds) => self.random.below(odds.den) < odds.num,
+                    Err(chance) => self.random.unit() < chance.to_f64(),
+                })
             }
             Op::Pick => self.pick(first).ok_or_else(|| Ok(nothing_to_pick()))?.1,
             Op::Draw => {
@@ -249,12 +257,27 @@ impl<'a> Simulator<'a> {
                 let faces: Vec<Word> = self.heap.entries(pool).map(|entry| entry.0).collect();
                 self.heap.collect(faces, false)
             }
+            Op::Roll(source) => self.pool(*source, args[0], &args[1..])?,
+            Op::Share => {
+                let (mut here, all) = (args[1], args[1] + args[2]);
+                (0..args[0]).for_each(|taken| here -= Word::from((self.random.below((all - taken) as u64) as Word) < here));
+                args[1] - here
+            }
+            Op::Hand => {
+                let cards = self.cards(args[0], args[1]).map_err(Ok)?.into_iter().map(|card| (card, 1));
+                let hand = self.heap.bag_of(cards.collect()).map_err(Ok)?;
+                self.stack[base + place.outs[1] as usize] = self.heap.apply(Func::Minus, &[args[0], hand]).map_err(Ok)?;
+                hand
+            }
+            Op::Shuffle => {
+                let cards = self.cards(args[0], self.heap.size(args[0])).map_err(Ok)?;
+                self.heap.collect(cards, false)
+            }
             Op::Total { source, fold, .. } => {
                 let pool = self.pool(*source, args[0], &args[3..])?;
                 self.fold(pool, *fold, args[1], args[2]).map_err(Ok)?
             }
             Op::Orders => self.heap.collect([], false),
-            Op::NoArm(kind) => return Err(Ok(no_arm(self.heap, args[0], kind))),
             _ => unreachable!("{op:?} is not simulated"),
         };
         self.stack[base + place.outs[0] as usize] = result;
@@ -275,24 +298,41 @@ impl<'a> Simulator<'a> {
         })
     }
 
+    /// So many cards of a deck, in the order that they are drawn.
+    fn cards(&mut self, deck: Word, count: Word) -> Result<Vec<Word>, Fault> {
+        room_for_pool(count)?;
+        let size = self.heap.size(deck);
+        if size > (4 * count).max(64) {
+            let mut deck: Vec<(Word, i64)> = self.heap.entries(deck).collect();
+            let draw = |taken: i64| {
+                let mut left = self.random.below((size - taken) as u64) as i64;
+                deck.iter_mut().find_map(|(card, copies)| {
+                    left -= *copies;
+                    (left < 0).then(|| (*copies -= 1, *card).1)
+                })
+            };
+            return Ok((0..count).filter_map(draw).collect());
+        }
+        let mut cards: Vec<Word> = self.heap.entries(deck).flat_map(|(card, copies)| std::iter::repeat_n(card, copies as usize)).collect();
+        for place in 0..count as usize {
+            cards.swap(place, place + self.random.below(size as u64 - place as u64) as usize);
+        }
+        cards.truncate(count as usize);
+        Ok(cards)
+    }
+
     fn pool(
         &mut self,
         source: Source,
         count: Word,
         args: &[Word],
     ) -> Result<Word, Result<Fault, Exit>> {
-        if count > MOST_ITEMS as Word {
-            return Err(Ok(Fault::limit(
-                "a simulated pool may hold 2,000,000 dice or cards",
-                "use a smaller pool",
-            )));
-        }
+        room_for_pool(count).map_err(Ok)?;
         if self.dice_depth >= DEEPEST_DICE {
             return Err(Err(Exit::Cut));
         }
         self.dice_depth += 1;
-        let (mut dice, mut deck) =
-            (Vec::with_capacity(count as usize), args.first().copied().unwrap_or(0));
+        let mut dice = Vec::with_capacity(count as usize);
         for _ in 0..count {
             self.turn(false, None).map_err(Err)?;
             let scratch = self.heap.mark();
@@ -306,11 +346,6 @@ impl<'a> Simulator<'a> {
                     self.call(unit, args).map_err(Err)?;
                     self.heap.release(scratch);
                     self.results[0]
-                }
-                Source::Deck => {
-                    let (entry, item) = self.pick(deck).ok_or_else(|| Ok(empty_bag()))?;
-                    deck = self.heap.without_one(deck, entry);
-                    item
                 }
             };
             dice.push((face, 1));
@@ -331,4 +366,9 @@ impl<'a> Simulator<'a> {
             Fold::LongestStraight { .. } => self.heap.apply(Func::LongestStraight, &[pool]),
         }
     }
+}
+
+fn room_for_pool(count: Word) -> Result<(), Fault> {
+    let too_many = || Fault::limit("a simulated pool may hold 2,000,000 dice or cards", "use a smaller pool");
+    (count <= MOST_ITEMS as Word).then_some(()).ok_or_else(too_many)
 }

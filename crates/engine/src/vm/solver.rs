@@ -155,7 +155,7 @@ impl<'a, W: Weight> Solver<'a, W> {
         solved
     }
 
-    /// In a game that may be infinite, a number that outgrows 64 bits ends the exploring there.
+    /// In a game that may be infinite, a number that outgrows its bits ends the exploring there.
     /// It is reported after all if too much is left.
     #[cold]
     pub(super) fn excuse(&mut self, trouble: Trouble, size: Size) -> Result<End, Trouble> {
@@ -239,8 +239,12 @@ impl<'a, W: Weight> Solver<'a, W> {
             Op::PickWeighted => {
                 let entries = chance::weights(self.heap, args[0], args[1])
                     .map_err(|fault| Trouble::at(fault, instr.span))?;
-                let rows = chance::rescaled(entries.iter().map(|entry| entry.1));
+                let rows = chance::rescaled(entries.iter().map(|entry| entry.1.to_big()));
                 Rc::new(Table::new(rows, entries.iter().map(|entry| entry.0).collect()))
+            }
+            Op::Coin => {
+                let chance = self.heap.ratio(args[0]).to_big() / self.heap.ratio(args[1]).to_big();
+                Rc::new(Table::new(chance::rescaled([chance.clone(), dashu_ratio::RBig::ONE - chance].into_iter()), vec![1, 0]))
             }
             _ => self.pool_table(instr, args)?,
         };

@@ -86,7 +86,7 @@ impl<W: Weight> Machine<'_, '_, W> {
         };
         let value = match instr.op {
             Op::Faces { .. } => Some(Value::Bag(Vec::new())),
-            Op::Deal { .. } => {
+            Op::Deal { .. } | Op::Share => {
                 let face = instr.ins[0].reg().and_then(|reg| shown(reg, place.ins[0]));
                 let count = self.frame[place.outs[0] as usize] as usize;
                 face.filter(|_| count <= MOST_ITEMS).map(|face| Value::Bag(vec![face; count]))

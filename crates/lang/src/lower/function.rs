@@ -1,7 +1,8 @@
 //! Functions and the dice of pools, which are units of their own, and the goal's tally.
 
 use dashu_ratio::RBig;
-use oddsmith_engine::ir::{Arg, Kind, MOST_INSTRUCTIONS, Op, Reg, Unit, UnitId};
+use oddsmith_core::Ratio;
+use oddsmith_engine::ir::{Arg, Complaint, Kind, MOST_INSTRUCTIONS, Op, Reg, Unit, UnitId};
 
 use super::expr::NOTHING;
 use super::{GoalTally, Lowering, Scope};
@@ -94,8 +95,15 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn state_goal_tally(&mut self, tally: Option<&Tally>) {
         if let Some(GoalTally { terms, .. }) = self.goal_tally(tally) {
-            let (values, shares): (Vec<Arg>, Vec<RBig>) = terms.into_iter().unzip();
-            self.code.emit(Op::Standing(shares.into()), &[], &values);
+            let mut ins = Vec::new();
+            for (value, share) in terms {
+                let Some(share) = Ratio::from_big(share) else {
+                    let message = "overflow: the goal's tally is multiplied by a number of more than 4,096 bits".into();
+                    return drop(self.code.emit(Op::Fail(Complaint { message, help: None, kind: Kind::Nothing }.into()), &[], &[]));
+                };
+                ins.extend([value, Arg::Const(self.heap.number(share))]);
+            }
+            self.code.emit(Op::Standing, &[], &ins);
         }
     }
 }

@@ -9,9 +9,9 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::{Range, flow};
+use crate::analysis::{Range, flow};
 use crate::ir::{Arg, Instr, Op, Reg, Unit};
-use crate::runtime::{Func, Heap, Word};
+use crate::runtime::{Func, Word};
 use crate::ir::Kind;
 use writer::Writer;
 
@@ -41,26 +41,23 @@ enum Form {
     Whole,
 }
 
-/// Says whether anything changed. Sums are only kept if their ranges are known.
-pub fn apply(unit: &mut Unit, heap: &mut Heap) -> bool {
-    let chooses = unit.chooses();
-    // The refusal of a shuffle that outlasts a choice follows the list as it was written.
-    if chooses && unit.regs.iter().any(|register| register.shuffled.is_some()) {
-        return false;
-    }
+/// Sums are only kept if their ranges are known.
+pub fn apply(unit: &mut Unit, optimiser: &mut super::Optimiser) -> usize {
     let survey = Survey::of(unit);
     let changes = |(form, register): (&Form, &crate::ir::Register)| match form {
         Form::Summaries(_) => true,
         Form::Unordered => matches!(register.kind, Kind::List(_)),
         Form::Whole => false,
     };
-    if !survey.forms.iter().zip(&unit.regs).any(changes) {
-        return false;
+    let mentioned = flow::write_counts(unit).into_iter().map(|writes| writes > 0);
+    let count = survey.forms.iter().zip(&unit.regs).zip(mentioned).filter(|&(pair, mentioned)| mentioned && changes(pair)).count();
+    if count == 0 {
+        return 0;
     }
-    let mut writer = Writer::new(&survey, std::mem::take(&mut unit.regs), heap);
+    let mut writer = Writer::new(&survey, std::mem::take(&mut unit.regs), &mut optimiser.heap);
     unit.rewrite(|_, instr, code| code.extend(writer.replace(instr)));
     unit.regs = writer.finish();
-    true
+    count
 }
 
 struct Survey {
@@ -133,7 +130,7 @@ impl Survey {
             (Func::Count, Some(&Arg::Const(item))) => Summary::Count(item),
             (Func::Count, Some(Arg::Reg(item))) => Summary::Among(*self.items_of.get(item)?),
             (Func::Index, Some(&Arg::Const(field)))
-                if !instr.risky && self.has_parts(instr.ins[0]) =>
+                if !instr.is_risky() && self.has_parts(instr.ins[0]) =>
             {
                 Summary::Field(field)
             }
@@ -203,7 +200,7 @@ impl Form {
 }
 
 fn sets_part(instr: &Instr) -> bool {
-    instr.op == Op::Apply(Func::SetIndex) && !instr.risky && instr.ins[1].constant().is_some()
+    instr.op == Op::Apply(Func::SetIndex) && !instr.is_risky() && instr.ins[1].constant().is_some()
 }
 
 fn of_parts(unit: &Unit) -> Vec<bool> {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Form, Summary, Survey, inputs_passed_on};
 use crate::ir::{Arg, Instr, Op, Reg, Register};
-use crate::runtime::{Cmp, Func, Heap, Need};
+use crate::runtime::{Cmp, Func, Heap};
 use crate::ir::{Kind, Span};
 
 const NONE: Arg = Arg::Const(0);
@@ -58,9 +58,6 @@ impl<'a> Writer<'a> {
             && (inputs_passed_on(&instr) > 0
                 || survey.of_parts[out as usize] && survey.forms[out as usize].is_parts())
         {
-            if instr.risky && matches!(instr.op, Op::Apply(Func::Push | Func::Insert)) {
-                self.require(Need::Count, instr.ins[2]);
-            }
             for &summary in summaries {
                 let value = self.after(&instr, summary);
                 self.assign(out, summary, value);
@@ -79,10 +76,6 @@ impl<'a> Writer<'a> {
     }
 
     fn read(&mut self, instr: &Instr, reg: Reg, summary: Summary) {
-        if instr.risky && matches!(summary, Summary::Least | Summary::Greatest) {
-            let any = self.summary(Arg::Reg(reg), Summary::Any);
-            self.require(Need::Something, any);
-        }
         let value = self.summary(Arg::Reg(reg), summary);
         match summary {
             Summary::Among(_) => self.emit(Func::Count, &instr.outs, &[value, instr.ins[1]]),
@@ -308,13 +301,8 @@ impl<'a> Writer<'a> {
         Arg::Reg(out)
     }
 
-    fn require(&mut self, need: Need, value: Arg) {
-        let instr = Instr::new(Op::Apply(Func::Require(need)), &[], &[value], self.span);
-        self.code.push(Instr { risky: true, ..instr });
-    }
-
     fn emit(&mut self, func: Func, outs: &[Reg], ins: &[Arg]) {
-        self.code.push(Instr::new(Op::Apply(func), outs, ins, self.span));
+        self.code.push(Instr::compute(func, outs[0], ins, self.span));
     }
 
     fn register(&mut self, name: String, kind: Kind) -> Reg {
