@@ -5,6 +5,7 @@ pub mod finite;
 pub mod flow;
 pub mod interval;
 pub mod ranges;
+pub mod turns;
 
 pub use defs::Defs;
 pub use interval::Range;

@@ -51,6 +51,11 @@ impl Kind {
         Kind::Bag(Box::new(self.item().clone()))
     }
 
+    /// The kind of a list of values of this kind.
+    pub fn as_list_of(&self) -> Kind {
+        Kind::List(Box::new(self.clone()))
+    }
+
     /// The kind of a list of the same items.
     pub fn as_list(&self) -> Kind {
         Kind::List(Box::new(self.item().clone()))

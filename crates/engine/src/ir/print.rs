@@ -10,8 +10,7 @@ pub fn listing(units: &[Unit], heap: &Heap) -> String {
     let mut text = String::new();
     for (id, unit) in units.iter().enumerate() {
         let params = joined(unit, unit.params.iter().map(|&reg| Arg::Reg(reg)), heap);
-        let walked = if unit.whole.is_some() { " walked" } else { "" };
-        let _ = writeln!(text, "unit {id}({params}){walked}");
+        let _ = writeln!(text, "unit {id}({params})");
         for (at, instr) in unit.code.iter().enumerate() {
             let _ = writeln!(text, "{at:4}  {}", line(unit, instr, heap));
         }
@@ -45,8 +44,10 @@ fn name(op: &Op) -> String {
         Op::Total { source: dice, fold, times } => {
             format!("total({fold:?}, {}){}", source(dice), tallied(times))
         }
+        Op::Faces { source: dice, .. } => format!("faces({})", source(dice)),
+        Op::Over { unit, join } => format!("over({join:?}, unit {unit})"),
         Op::Call { unit, times } => format!("call(unit {unit}){}", tallied(times)),
-        Op::Branch(_) | Op::Memo(_) | Op::SumOver(_) | Op::DieAgainst(_) => format!("{op:?}"),
+        Op::Branch(_) | Op::Memo(_) | Op::DieAgainst(_) => format!("{op:?}"),
         _ => format!("{op:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
     };
     text.to_lowercase()
