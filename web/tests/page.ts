@@ -7,7 +7,16 @@ import { linkTo } from "../src/saving/link";
 export { expect, linkTo };
 
 export const test = base.extend({
-  page: async ({ page, baseURL }, run) => {
+  page: async ({ page, baseURL, browserName }, run) => {
+    if (browserName === "firefox") {
+      // Its driver waits for ever when only the hash changes.
+      const goto = page.goto.bind(page);
+      page.goto = async (url) => {
+        if (!url.startsWith("#") || page.url() === "about:blank") return goto(url);
+        await page.evaluate((hash) => void (location.hash = hash), url);
+        return null;
+      };
+    }
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -39,6 +48,12 @@ export async function openModel(page: Page, text: string, method: object = {}, n
 export async function typeModel(page: Page, text: string) {
   await editor(page).press("ControlOrMeta+a");
   await page.keyboard.insertText(text);
+}
+
+export async function openExample(page: Page, name: string) {
+  await button(page, "Examples").click();
+  await page.getByLabel("Search the examples").fill(name);
+  await page.getByRole("button", { name }).first().click();
 }
 
 export async function downloaded(page: Page, name: string): Promise<string> {

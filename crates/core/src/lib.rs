@@ -3,6 +3,7 @@
 mod control;
 pub mod estimate;
 mod figure;
+pub mod forward;
 mod game;
 pub mod graph;
 mod groups;
@@ -13,15 +14,16 @@ pub mod number;
 pub mod pool;
 mod random;
 mod ratio;
-pub mod sweep;
+mod starter;
 mod value;
 
 pub use control::{Control, Limit, Progress, Stop};
-pub use figure::{Figure, Wide};
+pub use figure::{Figure, Wide, two_to};
 pub use game::{End, Game, Move, Moves, Player, Stage, Target, Via};
 pub use mass::{Detail, Mass};
 pub use meter::{EXACT_WORK, Halt, Meter};
 pub use number::{Exact, Float, Odds, Residue, Weight};
 pub use random::Random;
 pub use ratio::Ratio;
+pub use starter::beyond_starter;
 pub use value::Value;

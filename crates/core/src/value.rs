@@ -20,7 +20,7 @@ impl Value {
     /// What the value counts as in a mean, if it counts.
     pub fn as_number(&self) -> Option<Ratio> {
         match self {
-            Value::Number(number) => Some(*number),
+            Value::Number(number) => Some(number.clone()),
             Value::Bool(truth) => Some(Ratio::whole(i64::from(*truth))),
             _ => None,
         }

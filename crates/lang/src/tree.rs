@@ -3,48 +3,7 @@
 use dashu_ratio::RBig;
 use oddsmith_core::Ratio;
 
-/// Bytes of the model's source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Number,
-    Bool,
-    Label,
-    Tuple(Vec<Kind>),
-    List(Box<Kind>),
-    Bag(Box<Kind>),
-    /// Of a statement, of a block or `If` whose value is unused, and of an expression that never
-    /// finishes. Any other unused expression, such as a call, keeps its kind.
-    Nothing,
-}
-
-impl Kind {
-    pub(crate) fn is_scalar(&self) -> bool {
-        matches!(self, Kind::Number | Kind::Bool | Kind::Label)
-    }
-
-    pub(crate) fn is_collection(&self) -> bool {
-        matches!(self, Kind::List(_) | Kind::Bag(_))
-    }
-
-    /// The kind of the items of a list or bag.
-    pub(crate) fn item(&self) -> &Kind {
-        match self {
-            Kind::List(item) | Kind::Bag(item) => item,
-            _ => &Kind::Nothing,
-        }
-    }
-
-    /// The kind of a bag of the same items.
-    pub(crate) fn as_bag(&self) -> Kind {
-        Kind::Bag(Box::new(self.item().clone()))
-    }
-}
+pub use oddsmith_engine::ir::{Goal, Kind, Span};
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -59,12 +18,6 @@ pub struct Program {
     pub outputs: Vec<String>,
     /// Present exactly when the body can reach a `choose` or `oppose`.
     pub goal: Option<(Goal, Span)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Goal {
-    Maximize,
-    Minimize,
 }
 
 #[derive(Clone, Debug)]
@@ -148,8 +101,6 @@ pub enum Node {
     Fault(Fault, Option<VarId>),
     /// A `Loop` or a `Call`, with the goal's tally while it runs; without this that is 0.
     Tallied(Box<Tally>, Box<Expr>),
-    /// A function's body in place of its call: a [`Node::Return`] leaves it. Only lowering makes one.
-    Inlined(Box<Expr>),
 }
 
 /// What is said when a play does what the model rules out.

@@ -12,6 +12,11 @@ impl Program {
 }
 
 impl Expr {
+    /// Whether it, or any part of it, gives this variable a value or changes it.
+    pub fn writes(&self, var: VarId) -> bool {
+        self.all().flat_map(Expr::places).any(|place| place.var == var)
+    }
+
     /// The expressions directly inside this one.
     pub(crate) fn children(&self) -> Vec<&Expr> {
         let mut children: Vec<&Expr> = self.places().into_iter().flat_map(Place::indexes).collect();
@@ -29,7 +34,6 @@ impl Expr {
             Node::Assign(_, a)
             | Node::Update(_, _, a)
             | Node::Loop(a)
-            | Node::Inlined(a)
             | Node::Tallied(_, a)
             | Node::Return(a)
             | Node::Observe(a) => {
@@ -77,7 +81,7 @@ impl Expr {
             }
             Node::Roll(a, b) => own.extend([&mut **a, b]),
             Node::If(a, b, c) => own.extend([&mut **a, b, c]),
-            Node::Loop(a) | Node::Inlined(a) | Node::Return(a) | Node::Observe(a) => own.push(a),
+            Node::Loop(a) | Node::Return(a) | Node::Observe(a) => own.push(a),
             Node::Comprehension(item, clauses) => {
                 for clause in clauses {
                     match clause {
@@ -186,23 +190,6 @@ impl Pattern {
             Pattern::Tuple(parts) => parts.iter().for_each(|part| part.places(places)),
         }
     }
-}
-
-/// The expressions in these statements that no loop or pool evaluates more than once.
-pub(crate) fn evaluated_once(statements: &[Expr]) -> impl Iterator<Item = &Expr> {
-    let mut stack: Vec<&Expr> = statements.iter().collect();
-    std::iter::from_fn(move || {
-        let next = stack.pop()?;
-        match &next.node {
-            Node::Loop(_) => {}
-            Node::Roll(count, _) => stack.push(count),
-            Node::For(..) | Node::Comprehension(..) => {
-                stack.extend(next.gone_through().map(|(_, items)| items))
-            }
-            _ => stack.extend(next.children()),
-        }
-        Some(next)
-    })
 }
 
 impl Place {

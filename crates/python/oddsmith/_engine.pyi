@@ -1,8 +1,9 @@
-from typing import Any, final
+from typing import Any, NoReturn, final
 
 from oddsmith._games import Games
 from oddsmith._limits import Limits
 from oddsmith._numbers import Estimate, Figure
+from oddsmith._replays import Deal
 from oddsmith._solve import Axes, Question
 
 __all__ = [
@@ -16,16 +17,21 @@ __all__ = [
     "combine",
     "curve",
     "decode",
+    "generate",
     "kruskal",
     "mice",
     "optimal",
     "parse_board",
     "play",
     "report",
+    "review",
+    "review_all",
+    "run_command",
 ]
 
 VERSION: str
 
+def run_command(arguments: list[str]) -> NoReturn: ...
 def decode(data: bytes) -> tuple[str, bool]: ...
 
 @final
@@ -35,7 +41,7 @@ class Picture:
 
 @final
 class Model:
-    def __new__(cls, name: str, text: str) -> Model: ...
+    def __new__(cls, name: str, text: str, language: str | None) -> Model: ...
     def set(self, param: str, value: str) -> Model: ...
     def params(self) -> list[str]: ...
     def has_choices(self) -> bool: ...
@@ -86,3 +92,6 @@ def optimal(board: str, first_click: str, limits: Limits) -> dict[str, Any]: ...
 def parse_board(text: str) -> tuple[int, int, int]: ...
 def play(games: Games, limits: Limits) -> list[WinRate]: ...
 def curve(rows: list[WinRate], fit: bool) -> tuple[Picture, str | None]: ...
+def review(file: bytes, effort: float, limits: Limits) -> dict[str, Any]: ...
+def review_all(files: list[tuple[str, bytes]], effort: float, limits: Limits) -> dict[str, Any]: ...
+def generate(deal: Deal, limits: Limits) -> dict[str, Any]: ...

@@ -2,10 +2,12 @@
 //! converts what comes back; the public API is the Python beside it.
 
 mod classics;
+mod command;
 mod convert;
 mod mines;
 mod models;
 mod picture;
+mod replays;
 mod work;
 
 use pyo3::prelude::*;
@@ -16,6 +18,8 @@ mod _engine {
     #[pymodule_export]
     use crate::classics::{kruskal, mice};
     #[pymodule_export]
+    use crate::command::run_command;
+    #[pymodule_export]
     use crate::convert::decode;
     #[pymodule_export]
     use crate::mines::{WinRate, advise, analyze, curve, optimal, parse_board, play};
@@ -23,6 +27,8 @@ mod _engine {
     use crate::models::{Answer, Model, combine, report};
     #[pymodule_export]
     use crate::picture::Picture;
+    #[pymodule_export]
+    use crate::replays::{generate, review, review_all};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

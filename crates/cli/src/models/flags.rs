@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use oddsmith::{Mode, Options, View};
+use oddsmith::{Language, Mode, Options, View};
 
 use crate::args::{count, output_file};
 
 #[derive(Args, Clone)]
 pub struct Flags {
+    /// What the text is written in: odds or anydice [default: anydice for FILE.anydice, else odds]
+    #[arg(long, value_name = "NAME", value_parser = language, help_heading = "The question")]
+    pub language: Option<Language>,
     /// Give a param another value: a constant such as 12, 18/37, true, red or [1, 2]
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "The question")]
     pub set: Vec<(String, String)>,
@@ -59,10 +62,17 @@ pub struct Flags {
     /// Tell the states, time and memory used, and what makes the most states
     #[arg(long, help_heading = "The report")]
     pub stats: bool,
+
+    /// Turn off one of the optimiser's passes, or all
+    #[arg(long, value_name = "NAME", help_heading = "For work on the compiler")]
+    no_pass: Vec<String>,
+    /// Print the optimised code, and solve nothing
+    #[arg(long, value_name = "WHAT", value_parser = ["ir"], help_heading = "For work on the compiler")]
+    pub emit: Option<String>,
 }
 
 impl Flags {
-    pub fn options(&self) -> Options {
+    pub fn options(&self) -> Result<Options, oddsmith::Error> {
         let mode = match (self.modulus, self.simulate) {
             (Some(prime), _) => Mode::Modulo(prime),
             (_, Some(plays)) => Mode::Simulate { plays, seed: self.seed.unwrap_or(0) },
@@ -77,7 +87,7 @@ impl Flags {
         if let Some(tolerance) = self.tolerance {
             options = options.tolerance(tolerance);
         }
-        options.strategy(self.strategy.is_some())
+        self.no_pass.iter().try_fold(options.strategy(self.strategy.is_some()), |options, name| options.without_pass(name))
     }
 
     pub fn view(&self) -> View {
@@ -93,4 +103,8 @@ fn assignment(text: &str) -> Result<(String, String), String> {
     let parts = text.split_once('=').map(|(name, value)| (name.trim().into(), value.into()));
     parts
         .ok_or_else(|| "expected a param's name, `=` and a value, with no spaces around `=`".into())
+}
+
+fn language(name: &str) -> Result<Language, String> {
+    name.parse().map_err(|_| "expected `odds` or `anydice`".into())
 }

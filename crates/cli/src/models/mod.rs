@@ -2,17 +2,15 @@
 
 mod examples;
 mod flags;
-mod repl;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use oddsmith::{Answer, Diagnostic, Model, Report, Sweep};
+use oddsmith::{Answer, Diagnostic, Language, Model, Report, Sweep};
 
 pub use examples::examples;
 pub use flags::Flags;
-pub use repl::repl;
 
 use crate::args::Format;
 use crate::failure::Failure;
@@ -21,14 +19,18 @@ use crate::terminal::takes_colour;
 use crate::{files, memory};
 
 pub fn run(paths: &[PathBuf], flags: &Flags, session: &Session) -> Result<(), Failure> {
-    let load = |path: &PathBuf| Ok(Model::named(&files::name(path), &read(path)?)?);
+    let load = |path: &PathBuf| {
+        let name = files::name(path);
+        let language = flags.language.unwrap_or(Language::of_file(&name));
+        Ok(Model::in_language(language, &name, &read(path)?)?)
+    };
     answer(paths.iter().map(load).collect::<Result<_, Failure>>()?, flags, session)
 }
 
 pub fn eval(texts: &[String], flags: &Flags, session: &Session) -> Result<(), Failure> {
     let mut names = BTreeSet::new();
     let load = |(index, text): (usize, &String)| {
-        if text.ends_with(".odds") && Path::new(text).is_file() {
+        if (text.ends_with(".odds") || text.ends_with(".anydice")) && Path::new(text).is_file() {
             return Err(Failure::Usage(format!(
                 "`eval` takes a model's text; for a file, use `oddsmith run {text}`"
             )));
@@ -37,7 +39,7 @@ pub fn eval(texts: &[String], flags: &Flags, session: &Session) -> Result<(), Fa
         if !names.insert(name.clone()) {
             name += &format!(" ({})", index + 1);
         }
-        Ok(Model::named(&name, text)?)
+        Ok(Model::in_language(flags.language.unwrap_or_default(), &name, text)?)
     };
     answer(texts.iter().enumerate().map(load).collect::<Result<_, _>>()?, flags, session)
 }
@@ -70,7 +72,7 @@ fn read(path: &Path) -> Result<String, Failure> {
     })
 }
 
-fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<(), Failure> {
+pub fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<(), Failure> {
     let start = Instant::now();
     let mut warned = BTreeSet::new();
     warn(models.iter().flat_map(Model::warnings), &mut warned, session);
@@ -79,9 +81,12 @@ fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<(), Fa
     }
     let sweeps = flags.sweep.iter().map(|(name, values)| Sweep::parse(name, values));
     let sweeps = sweeps.collect::<Result<Vec<_>, _>>()?;
-    let options = flags.options().control(session.control());
-    let mut answers = Vec::new();
-    for model in with_settings(models, &flags.set)? {
+    let options = flags.options()?.control(session.control());
+    let (models, mut answers) = (with_settings(models, &flags.set)?, Vec::new());
+    if flags.emit.is_some() {
+        return models.iter().try_for_each(|model| session.print(&model.optimised_ir(&options)?));
+    }
+    for model in models {
         answers.extend(model.sweep(&sweeps, &options)?);
     }
     let time = start.elapsed();
@@ -145,6 +150,10 @@ fn stats(answers: &[Answer], time: Duration) -> String {
         time.as_secs_f64(),
         memory::peak() as f64 / f64::from(1 << 20),
     );
+    let mut passes: indexmap::IndexMap<&str, u64> = Default::default();
+    all().flat_map(|stats| &stats.passes).for_each(|(name, count)| *passes.entry(name).or_default() += count);
+    let passes: Vec<String> = passes.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    text += &format!("passes       {}\n", if passes.is_empty() { "none".into() } else { passes.join(", ") });
     let busiest = all().filter_map(|stats| Some((stats.busiest?, &stats.variables)));
     if let Some(((place, states), variables)) = busiest.max_by_key(|((_, states), _)| *states) {
         text += &format!("most states  {states}, at line {}\n", place.line);

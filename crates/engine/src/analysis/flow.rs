@@ -35,7 +35,7 @@ pub fn live_at_entry(unit: &Unit) -> Regs {
             live.clear();
         }
         live.extend(instr.target.iter().flat_map(|&target| &at_targets[target]));
-        instr.outs.iter().for_each(|out| drop(live.remove(out)));
+        instr.outs.iter().for_each(|out| _ = live.remove(out));
         live.extend(instr.reads());
         if targets[at] {
             at_targets[at] = live.clone();

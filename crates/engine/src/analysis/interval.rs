@@ -93,6 +93,14 @@ impl Range {
         }
     }
 
+    /// What lies in both. If nothing does, no play gets here, and any range will do.
+    pub fn meet(self, other: Range) -> Range {
+        let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+        let (fewest, most) = (self.fewest.max(other.fewest), self.most.min(other.most));
+        let both = Range { low, high, whole: self.whole || other.whole, fewest, most };
+        if low <= high && fewest <= most { both } else { other }
+    }
+
     pub fn has_bounds(self) -> bool {
         self.low > -INFINITE && self.high < INFINITE
     }

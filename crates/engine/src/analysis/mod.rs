@@ -1,5 +1,6 @@
 //! What can be said of a unit without running it. Nothing here changes what a unit does.
 
+pub mod blocks;
 mod defs;
 pub mod finite;
 pub mod flow;

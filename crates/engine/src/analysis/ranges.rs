@@ -100,6 +100,7 @@ impl Analysis<'_> {
                 let results = self.results(unit, instr, &ins).into_iter();
                 for (&out, range) in instr.outs.iter().zip(results.chain(std::iter::repeat(Range::ANY))) {
                     let scalar = unit.is_scalar(Arg::Reg(out), self.heap);
+                    let range = range.meet(unit.regs[out as usize].range);
                     known.insert(out, if scalar { range.sized(0, 0) } else { range });
                 }
                 if let Some(target) = instr.target
@@ -111,7 +112,8 @@ impl Analysis<'_> {
                         }
                         let count = widenings.entry((target, reg)).or_insert(0);
                         *count += 1;
-                        widened(old, new, if *count > WIDENINGS { &[] } else { &thresholds })
+                        let wide = widened(old, new, if *count > WIDENINGS { &[] } else { &thresholds });
+                        wide.meet(unit.regs[reg as usize].range).join(new)
                     };
                     again |=
                         merge(&mut arrivals[target], taken, &live[target], widen) && target <= at;
@@ -215,7 +217,7 @@ impl Analysis<'_> {
             Op::Total { .. } => Range::new(0, ins[0].high.max(0), true),
             Op::Faces { .. } => face(&ins[1..]).sized(0, INFINITE),
             Op::Deal { .. } => count(Range { low: 0, ..ins[1] }),
-            Op::Share => count(Range { low: 0, high: ins[0].high.min(ins[1].high), ..ins[0] }),
+            Op::Share => count(Range { low: 0, high: ins[1].high.min(ins[2].high), ..ins[1] }),
             Op::Orders => ins[0].sized(0, 0),
             Op::Over { join, .. } => {
                 let each = of_unit.unwrap_or(Range::ANY);

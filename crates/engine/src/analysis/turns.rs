@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Defs, flow};
-use crate::ir::{Arg, Op, Reg, Unit};
+use crate::ir::{Arg, Instr, Op, Reg, Unit};
 use crate::runtime::{Cmp, Func};
 
 /// The test of a loop is the instruction after its head.
@@ -82,9 +82,14 @@ impl Turns {
     }
 }
 
-/// By register: whether it is a collection that is made of a pool, a hand or a shuffle.
+/// By register: whether it is a collection that is made of a pool, a hand or a shuffle, or that a
+/// loop with chance in it adds to.
 pub fn dealt(unit: &Unit) -> Vec<bool> {
     let (mut dealt, mut grew) = (vec![false; unit.regs.len()], true);
+    for run in flow::loops(unit).into_iter().filter(|run| unit.code[run.clone()].iter().any(Instr::forks)) {
+        let adding = unit.code[run].iter().filter(|instr| instr.applies(Func::Push) || instr.applies(Func::Insert));
+        adding.for_each(|instr| dealt[instr.outs[0] as usize] = true);
+    }
     while std::mem::take(&mut grew) {
         for instr in &unit.code {
             let passes_on = matches!(instr.op, Op::Apply(_) | Op::Over { .. } | Op::Next | Op::Pop);

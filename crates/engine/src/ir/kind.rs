@@ -7,6 +7,21 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    /// Sources are bounded, so that their offsets fit.
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    pub fn text(self, source: &str) -> &str {
+        source.get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Number,
@@ -44,6 +59,11 @@ impl Kind {
             Kind::Tuple(parts) => parts.get(index).unwrap_or(&Kind::Nothing),
             _ => self.item(),
         }
+    }
+
+    /// A part of a variable of this kind, as a user would write it.
+    pub fn name_of_part(&self, whole: &str, index: usize) -> String {
+        format!("{whole}[{index}]")
     }
 
     /// The kind of a bag of the same items.

@@ -1,6 +1,7 @@
 //! The form that models are optimised in: registers, operations and jumps.
 
 mod effects;
+mod interpret;
 mod kind;
 mod op;
 mod print;
@@ -10,6 +11,7 @@ mod writer;
 use oddsmith_core::Value;
 
 pub use effects::Effects;
+pub use interpret::{call, interpret};
 pub use kind::{Kind, Span};
 pub use op::{Complaint, Fold, Join, Loop, LoopKind, Op, Source};
 pub use print::listing;
@@ -38,6 +40,8 @@ pub struct Model {
     pub outputs: Vec<String>,
     /// The kinds that outputs have, by the number that ends give them.
     pub kinds: Vec<Kind>,
+    /// For each output, a bound on the 16th root of the mean of its 16th power, if one is known.
+    pub norms: Vec<Option<f64>>,
     /// Present exactly when the model has choices.
     pub goal: Option<(Goal, Span)>,
 }
@@ -51,7 +55,7 @@ pub enum Goal {
 /// Code that can be solved on its own: the model, a function, one die of a pool, or a region that
 /// is worked out once for each input. A loop is one run of instructions, entered at its
 /// [`Op::Head`], and only jumps to a head go backward. A register is written before it is read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Unit {
     pub code: Vec<Instr>,
     pub regs: Vec<Register>,
@@ -60,13 +64,15 @@ pub struct Unit {
     pub has_lead: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Register {
     pub kind: Kind,
     /// What the user calls it, if anything.
     pub name: String,
     /// Whether it means nothing to the user, not even as part of an expression.
     pub hidden: bool,
+    /// What every value that it is given is known to lie in.
+    pub range: Range,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,7 +82,7 @@ pub enum Arg {
     Const(Word),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Instr {
     pub op: Op,
     pub outs: Vec<Reg>,
@@ -92,7 +98,7 @@ pub struct Instr {
 
 impl Register {
     pub fn new(kind: Kind, name: String) -> Register {
-        Register { kind, name, hidden: false }
+        Register { kind, name, hidden: false, range: Range::ANY }
     }
 }
 
@@ -145,6 +151,38 @@ impl Instr {
     /// Whether play may not get past it, so that it must run even if nothing reads its results.
     pub fn is_risky(&self) -> bool {
         self.effects().any(Effects::STOPS)
+    }
+
+    /// Whether it is safe to run even where the tests and checks before it have not been passed.
+    pub fn is_total(&self) -> bool {
+        use Func::*;
+        let fixed = |index: usize| self.ins[index].constant().is_some();
+        match self.op {
+            Op::Apply(Copy | Add | Sub | Mul | Abs | Floor | Ceil | Compare(_) | Min | Max | Select) => true,
+            Op::Apply(List | Size | Sum | Count | Sorted | Reverse | Counts | Distinct) => true,
+            Op::Apply(LargestSet | LongestStraight | Concat | Union) => true,
+            Op::Apply(Div | FloorDiv | Rem | Index) => fixed(1) && !self.is_risky(),
+            Op::Apply(Highest | Lowest | ToBag) => fixed(1),
+            Op::Apply(Push | Insert) => fixed(2),
+            Op::Apply(Least | Greatest) => self.known(0).fewest > 0,
+            Op::Branch(_) | Op::Jump | Op::End | Op::Next => true,
+            Op::Head(_) => !self.is_risky(),
+            Op::Die | Op::Coin | Op::Pick | Op::Total { .. } => !self.is_risky() && self.reads().next().is_none(),
+            _ => false,
+        }
+    }
+
+    /// Whether its result is the same in whatever order the items of its first operand are.
+    pub fn ignores_order(&self, unit: &Unit) -> bool {
+        use Func::*;
+        let alone = self.ins.iter().skip(1).all(|arg| *arg != self.ins[0]);
+        alone
+            && match self.op {
+                Op::Apply(Size | Sum | Least | Greatest | Count | Sorted | Counts | Distinct | ToBag) => true,
+                Op::Apply(Highest | Lowest | LargestSet | LongestStraight | Subsets) | Op::Pick => true,
+                Op::Over { join, .. } => join != Join::Items || matches!(unit.kind(self.outs[0]), Kind::Bag(_)),
+                _ => false,
+            }
     }
 
     pub fn ends_play(&self) -> bool {
@@ -219,6 +257,11 @@ impl Unit {
             Arg::Const(word) => heap.is_number(word),
             Arg::Reg(reg) => self.kind(reg).is_scalar(),
         }
+    }
+
+    /// Whether every instruction is total.
+    pub fn is_total(&self) -> bool {
+        self.code.iter().all(Instr::is_total)
     }
 
     pub fn decides(&self) -> bool {

@@ -60,8 +60,8 @@ pub enum Op {
     Faces { source: Source, itemwise: bool },
     /// `(face, left, dice, source…)`: how many of the dice that are left show this face.
     Deal { source: Source, descending: bool },
-    /// `(left, here, later)`: how many of so many cards are among the `here` of one face, when
-    /// there are `later` others.
+    /// `(face, left, here, later)`: how many of so many cards are among the `here` of this face,
+    /// when there are `later` others.
     Share,
     /// `(count, source…)`: gives the bag of so many dice.
     Roll(Source),

@@ -1,6 +1,7 @@
 //! Writing code, with labels in place of positions.
 
-use super::{Arg, Effects, Instr, Kind, LoopKind, Op, Reg, Register, Span, Unit};
+use super::{Arg, Effects, Instr, Kind, LoopKind, Op, Reg, Register, Source, Span, Unit};
+use crate::analysis::Range;
 use crate::runtime::{Cmp, Func, Need};
 
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +90,32 @@ impl Writer {
         let reg = self.register(kind);
         self.assign(reg, value);
         reg
+    }
+
+    /// The same for a number that is known to stay in a range.
+    pub fn counter(&mut self, value: Arg, range: Range) -> Reg {
+        let reg = self.copy_of(value, &Kind::Number);
+        self.regs[reg as usize].range = range;
+        reg
+    }
+
+    /// Gives an operand of other code a place in a unit that is being written: a constant stays
+    /// itself, and a register becomes a parameter, noted in `passed`.
+    pub fn import(&mut self, value: Arg, from: &Unit, passed: &mut Vec<(Reg, Arg)>) -> Arg {
+        let Arg::Reg(outer) = value else { return value };
+        let known = passed.iter().find(|pair| pair.1 == value).map(|pair| pair.0);
+        Arg::Reg(known.unwrap_or_else(|| passed.push_mut((self.register(from.kind(outer)), value)).0))
+    }
+
+    /// Rolls one die of a pool.
+    pub fn roll_one(&mut self, source: Source, args: &[Arg], units: &[Unit], kind: &Kind) -> Arg {
+        let Source::Unit(die) = source else {
+            self.require(Need::Sides, args[1]);
+            return self.produce(Op::Die, args, kind);
+        };
+        let face = self.register(kind);
+        self.inline(&units[die], args, &[face]);
+        Arg::Reg(face)
     }
 
     pub fn require(&mut self, need: Need, value: Arg) {

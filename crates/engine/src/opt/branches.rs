@@ -6,12 +6,11 @@
 //! ```
 
 use crate::analysis::flow;
-use crate::ir::{Arg, Instr, Op, Reg, Unit};
+use crate::ir::{Arg, Instr, Kind, Op, Reg, Unit};
 use crate::runtime::{Cmp, Func, is_small};
 
 pub fn apply(unit: &mut Unit) -> usize {
-    let mut jumps_to = vec![0; unit.code.len()];
-    unit.code.iter().filter_map(|instr| instr.target).for_each(|target| jumps_to[target] += 1);
+    let mut jumps_to = jump_counts(unit);
     let mut changes = 0;
     for at in 0..unit.code.len() {
         if let Some((extreme, join)) = extreme(&unit.code, at, &jumps_to) {
@@ -22,7 +21,33 @@ pub fn apply(unit: &mut Unit) -> usize {
             changes += 1;
         }
     }
-    changes + thread(unit)
+    changes + select(unit) + thread(unit)
+}
+
+fn jump_counts(unit: &Unit) -> Vec<u32> {
+    let mut counts = vec![0; unit.code.len()];
+    unit.code.iter().filter_map(|instr| instr.target).for_each(|target| counts[target] += 1);
+    counts
+}
+
+/// Makes one computation of a branch that picks between two numbers written in the model.
+fn select(unit: &mut Unit) -> usize {
+    let jumps_to = jump_counts(unit);
+    let pick = |at: usize| {
+        let [test, otherwise, jump, taken] = unit.code.get(at..at + 4)? else { return None };
+        let constant = |copy: &Instr| copy.ins.first()?.constant().filter(|&word| copy.applies(Func::Copy) && is_small(word));
+        let fits = test.target == Some(at + 3) && jumps_to[at + 1..at + 4] == [0, 0, 1] && jump.op == Op::Jump && jump.target == Some(at + 4);
+        let (Op::Branch(cmp), true) = (&test.op, fits && otherwise.outs == taken.outs) else { return None };
+        Some((*cmp, [constant(taken)?, constant(otherwise)?].map(Arg::Const), taken.outs[0]))
+    };
+    let picks: Vec<_> = (0..unit.code.len()).map(|at| pick(at).filter(|pick| unit.kind(pick.2).is_scalar())).collect();
+    unit.expand(|at, test, code| {
+        let Some((cmp, [taken, otherwise], out)) = picks[at] else { return false };
+        let holds = code.compute(Func::Compare(cmp), &test.ins, &Kind::Bool);
+        code.update(out, Func::Select, &[holds, taken, otherwise]);
+        code.code.push(Instr::jump(Op::Jump, &[], at + 4, test.span));
+        true
+    })
 }
 
 /// The `min` or `max` that the branch at `at` comes to, and where play goes on after it.

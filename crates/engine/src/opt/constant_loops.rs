@@ -8,12 +8,8 @@ use foldhash::HashMap;
 
 use super::Optimiser;
 use crate::analysis::Defs;
-use crate::ir::{Arg, Instr, Op, Reg, Unit};
-use crate::runtime::{Func, Heap, Word};
-
-/// Instructions run, and scratch words used, after which a loop is left for the machine.
-const MOST_STEPS: usize = 300_000;
-const MOST_WORDS: usize = 1 << 24;
+use crate::ir::{Arg, Instr, Op, Reg, Unit, interpret};
+use crate::runtime::{Func, Word};
 
 pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     if unit.code.iter().all(|instr| instr.loop_kind().is_none()) {
@@ -30,7 +26,7 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
             let write = &unit.code[defs.entering(reg, run.start)?];
             write.ins.first()?.constant().filter(|_| write.applies(Func::Copy))
         };
-        if let Some((exit, values)) = interpret(unit, run, entering, heap) {
+        if let Some((exit, values)) = interpret(unit, run, entering, heap).filter(|stop| !run.contains(&stop.0)) {
             let kept: Vec<(Reg, Word)> = values.into_iter().map(|(reg, word)| (reg, heap.keep(word))).collect();
             results.insert(run.start, (exit, kept));
             done_to = run.end;
@@ -48,39 +44,3 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     results.len()
 }
 
-/// Where play leaves the loop, and what it has written by then. None if that takes a fault, too
-/// long, or a value that is not known.
-fn interpret(
-    unit: &Unit,
-    run: &std::ops::Range<usize>,
-    entering: impl Fn(Reg) -> Option<Word>,
-    heap: &mut Heap,
-) -> Option<(usize, std::collections::BTreeMap<Reg, Word>)> {
-    let (mut values, mut at) = (std::collections::BTreeMap::new(), run.start);
-    let mut args: Vec<Word> = Vec::new();
-    for _ in 0..MOST_STEPS {
-        let instr = &unit.code[at];
-        if !run.contains(&at) || instr.ends_play() {
-            return (!run.contains(&at)).then_some((at, values));
-        }
-        args.clear();
-        for arg in &instr.ins {
-            args.push(match *arg {
-                Arg::Const(word) => word,
-                Arg::Reg(reg) => values.get(&reg).copied().or_else(|| entering(reg))?,
-            });
-        }
-        let (jumps, results) = match instr.op {
-            Op::Apply(func) => (false, [heap.apply(func, &args).ok()?, 0]),
-            Op::Branch(cmp) => (cmp.holds(heap.compare(args[0], args[1])), [0; 2]),
-            Op::Jump => (true, [0; 2]),
-            Op::Head(_) if heap.mark() < MOST_WORDS => (false, [0; 2]),
-            Op::Next => heap.split_first(args[0]).map_or((true, [0; 2]), |parts| (false, parts)),
-            Op::Pop => (false, heap.split_last(args[0])),
-            _ => return None,
-        };
-        values.extend(instr.outs.iter().copied().zip(results).filter(|_| !jumps));
-        at = instr.target.filter(|_| jumps).unwrap_or(at + 1);
-    }
-    None
-}

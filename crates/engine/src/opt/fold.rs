@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::Optimiser;
 use crate::analysis::{Defs, Range};
 use crate::ir::{Arg, Effects, Instr, Kind, Op, Source, Unit};
-use crate::runtime::{Cmp, Func, Heap, Need, is_small};
+use crate::runtime::{Cmp, Func, Heap, Need, Word, is_small};
 
 pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     let Optimiser { heap, units, .. } = optimiser;
@@ -69,7 +69,7 @@ impl Folder<'_> {
         for index in 0..self.unit.code[at].ins.len() {
             let (instr, arg) = (&self.unit.code[at], self.unit.code[at].ins[index]);
             // What a loop goes through stays in its own register.
-            let in_place = instr.op == Op::Next;
+            let in_place = matches!(instr.op, Op::Next | Op::Pop);
             let (false, Some(reg), Some((Op::Apply(Func::Copy), &[from]))) = (in_place, arg.reg(), self.behind(arg, at))
             else {
                 continue;
@@ -129,6 +129,14 @@ impl Folder<'_> {
             },
             (Op::Die, &[low, high]) if low == high => copy(low),
             (Op::Coin, &[chance, Arg::ONE]) => self.coin(chance, at),
+            (Op::Coarsen(reading), ins) => {
+                let words: Vec<Word> = ins.iter().map(|arg| arg.constant()).collect::<Option<_>>()?;
+                let bag = self.heap.coarsen(words[0], reading, &words[1..]).ok()?;
+                copy(Arg::Const(self.heap.keep(bag)))
+            }
+            (Op::Over { .. }, [items, rest @ ..]) if instr.ignores_order(self.unit) => {
+                Some((instr.op.clone(), [&[self.unordered(*items, at)?], rest].concat()))
+            }
             (Op::Pick, &[items]) => self.pick(items, at),
             (Op::Roll(Source::Unit(die)), [count, args @ ..]) => {
                 let faces = uniform_faces(&self.units[*die], args)?;
@@ -200,6 +208,7 @@ impl Folder<'_> {
             (Abs, &[a]) if first.low >= 0 => copy(a),
             (Select, &[Arg::Const(test), a, b]) => copy(if test == 0 { b } else { a }),
             (Select, &[_, a, b]) if a == b => copy(a),
+            (Select, &[test, Arg::ONE, Arg::ZERO]) if first.is_whole_from(0) && first.high <= 1 => copy(test),
             _ => None,
         }
     }
@@ -217,17 +226,26 @@ impl Folder<'_> {
             (Size, _) if size.width() == Some(1) && is_small(size.low as i64) => return copy(Arg::Const(size.low as i64)),
             _ => {}
         }
-        let orderless = matches!(
-            func,
-            Size | Sum | Least | Greatest | Count | Sorted | Counts | Distinct | Highest | Lowest
-        ) || matches!(func, ToBag | LargestSet | LongestStraight | Subsets);
+        if let Some(from) = self.unordered(*items, at).filter(|_| instr.ignores_order(self.unit)) {
+            return applied(func, &[&[from], rest].concat());
+        }
         match (func, self.behind(*items, at)?, rest) {
-            (_, (Op::Apply(Sorted | Reverse) | Op::Shuffle, &[from]) | (Op::Apply(ToBag), &[from, Arg::ONE]), _) if orderless => {
-                applied(func, &[&[from], rest].concat())
-            }
             (Reverse, (Op::Apply(Reverse), &[from]), _) => copy(from),
             (Size, (Op::Roll(_), &[count, ..]) | (Op::Hand, &[_, count]), _) => copy(count),
+            (Size, (Op::Apply(Highest | Lowest), &[from, count]), _) => {
+                let all = self.behind(from, at).filter(|found| matches!(found.0, Op::Roll(_)))?.1[0];
+                applied(Min, &[all, count])
+            }
             (Index, (Op::Apply(List), parts), &[Arg::Const(index)]) => copy(*parts.get(usize::try_from(index).ok()?)?),
+            _ => None,
+        }
+    }
+
+    /// The collection that this one has the same items as.
+    fn unordered(&self, items: Arg, at: usize) -> Option<Arg> {
+        match self.behind(items, at)? {
+            (Op::Apply(Func::Sorted | Func::Reverse) | Op::Shuffle, &[from]) => Some(from),
+            (Op::Apply(Func::ToBag), &[from, Arg::ONE]) => Some(from),
             _ => None,
         }
     }
@@ -254,8 +272,7 @@ impl Folder<'_> {
     /// A pick among consecutive numbers is a die.
     fn pick(&mut self, items: Arg, at: usize) -> Simpler {
         let Arg::Const(items) = items else {
-            let (Op::Apply(Func::Sorted | Func::Reverse), &[from]) = self.behind(items, at)? else { return None };
-            return Some((Op::Pick, vec![from]));
+            return Some((Op::Pick, vec![self.unordered(items, at)?]));
         };
         let (range, first) = (Range::of(items, self.heap), self.heap.entries(items).next()?);
         let mut steps = self.heap.entries(items).zip(first.0..);

@@ -79,8 +79,12 @@ fn accumulators(unit: &Unit, defs: &Defs, live: &[flow::Regs], turns: &Turns, de
     let of_pool = dealt[turns.position() as usize];
     let pays = match (turns.driver, &joins[..]) {
         (Driver::Items { .. }, [_, ..]) if !effects.any(Effects::ROLLS) => of_pool,
-        // Like items give like dice. A constant list is unrolled instead, or already has few states.
-        (Driver::Items { .. }, [(_, join)]) => of_pool || *join == Join::Add && turns.start(unit, defs).is_some_and(|items| items.reg().is_some()),
+        // Like items give like dice. A sum over a constant list already has few states.
+        (Driver::Items { .. }, &[(reg, join)]) => {
+            let is_constant = turns.start(unit, defs).is_some_and(|items| items.constant().is_some());
+            let is_flat = unit.kind(reg).item().is_scalar() || matches!(unit.kind(reg).item(), Kind::Tuple(_));
+            of_pool && join != Join::Items || join == Join::Add && !is_constant || join == Join::Items && is_flat
+        }
         (Driver::Counter { counter, .. }, &[(list, Join::Items)]) => {
             let push = defs.writes_in(list, turns.body())[0];
             let mut backs = turns.body().filter(|&at| unit.code[at].target == Some(turns.run.start));

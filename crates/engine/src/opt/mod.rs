@@ -8,6 +8,7 @@ mod compared;
 mod constant_loops;
 mod counters;
 mod dead;
+mod faces;
 mod fold;
 mod hoist;
 mod kernels;
@@ -18,6 +19,7 @@ mod pass;
 mod piles;
 mod pools;
 mod regions;
+mod rename;
 mod sink;
 mod slices;
 mod standing;
@@ -36,12 +38,15 @@ pub use slices::{Seen, each_output, follow, keep_outputs};
 pub use urns::MOST_COLOURS;
 
 use crate::analysis::{finite, ranges};
-use crate::ir::{Kind, Op, Unit, UnitId, listing, verify};
+use crate::ir::{Arg, Kind, Op, Reg, Unit, UnitId, Writer, listing, verify};
 use crate::runtime::Heap;
 use caps::Demand;
 
 /// Each round lets one more layer of collections through, as in a sum over a map over a pool.
 const MOST_ROUNDS: usize = 6;
+
+/// A pass, which says how many changes it made.
+type Apply = fn(&mut Unit, &mut Optimiser) -> usize;
 
 /// What the passes share while they work on one unit.
 #[derive(Clone)]
@@ -100,6 +105,15 @@ impl Optimiser {
         self.units.len() - 1
     }
 
+    /// Adds the unit that has been written, with these parameters and results.
+    fn finish_unit(&mut self, mut code: Writer, params: Vec<Reg>, results: &[Arg]) -> UnitId {
+        code.emit(Op::End, &[], results);
+        let mut unit = code.finish(params);
+        tidy::simplify(&mut unit);
+        self.normalise(&mut unit);
+        self.add_unit(unit)
+    }
+
     /// Writes functions out where they are called, and normalises them and the model.
     pub fn prepare(&mut self, main: &mut Unit) {
         self.units.iter_mut().chain([&mut *main]).for_each(tidy::simplify);
@@ -117,6 +131,8 @@ impl Optimiser {
     /// The cheap part of normalising, which needs no ranges.
     pub fn clean(&mut self, unit: &mut Unit) {
         for _ in 0..4 * MOST_ROUNDS {
+            tidy::coalesce(unit);
+            self.run(Pass::Rename, unit, |unit, _| rename::apply(unit));
             let folded = self.run(Pass::Fold, unit, fold::apply);
             self.run(Pass::Slice, unit, |unit, _| dead::remove(unit));
             let branched = self.run(Pass::Branches, unit, |unit, _| branches::apply(unit));
@@ -145,8 +161,7 @@ impl Optimiser {
     /// Normalises, and keeps of each collection only what is asked of it. With choices, every
     /// slice is cut from the result, since these passes make the registers that a strategy is kept by.
     pub fn simplify(&mut self, unit: &mut Unit) {
-        type Apply = fn(&mut Unit, &mut Optimiser) -> usize;
-        const STEPS: [(Pass, Apply); 8] = [
+        const STEPS: [(Pass, Apply); 7] = [
             (Pass::Unroll, unroll::apply),
             (Pass::Parts, parts::apply),
             (Pass::Maps, maps::apply),
@@ -154,7 +169,6 @@ impl Optimiser {
             (Pass::Kernels, kernels::apply),
             (Pass::Piles, piles::apply),
             (Pass::Summaries, summaries::apply),
-            (Pass::Sink, sink::apply),
         ];
         self.normalise(unit);
         // Each pass waits until those before it have nothing left to do.
@@ -164,23 +178,36 @@ impl Optimiser {
             }
             self.normalise(unit);
         }
-        self.write_out(unit);
-        self.run(Pass::Sink, unit, sink::defer_unbounded);
-        if self.run(Pass::Hoist, unit, hoist::apply) {
+        // A strategy names the cards themselves.
+        if !unit.decides() && self.run(Pass::Coarsen, unit, coarsen::apply) {
             self.normalise(unit);
+        }
+        self.write_out(unit);
+        self.order(unit);
+    }
+
+    /// Rolls late and computes early, so that few values are alive at any roll.
+    fn order(&mut self, unit: &mut Unit) {
+        let steps: [(Pass, Apply); 3] = [(Pass::Sink, sink::split_products), (Pass::Sink, sink::apply), (Pass::Hoist, hoist::apply)];
+        for (pass, apply) in steps {
+            if self.run(pass, unit, apply) {
+                self.normalise(unit);
+            }
         }
     }
 
     /// Spells out the operations that the machine does not have.
     fn write_out(&mut self, unit: &mut Unit) {
-        let walked = if self.simulates { 0 } else { walks::write_out(unit, self) + piles::write_out(unit, self) };
-        if walked + maps::write_out(unit, self) > 0 {
+        loop {
+            let dealt = !self.simulates && (piles::write_out(unit, self) > 0 || walks::write_out(unit, self) > 0);
+            if !dealt && maps::write_out(unit, self) == 0 {
+                return;
+            }
             tidy::simplify(unit);
             self.normalise(unit);
             if self.run(Pass::Summaries, unit, summaries::apply) {
                 self.normalise(unit);
             }
-            self.write_out(unit);
         }
     }
 
@@ -244,7 +271,6 @@ impl Optimiser {
         let decides = unit.decides();
         if !decides {
             self.run(Pass::Urns, unit, |unit, this| urns::apply(unit, &this.heap));
-            self.run(Pass::Coarsen, unit, |unit, _| coarsen::apply(unit));
             self.run(Pass::Symmetry, unit, |unit, this| symmetry::apply(unit, &this.heap));
         }
         caps_and_tallies(unit, self);

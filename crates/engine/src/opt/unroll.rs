@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::{Optimiser, maps};
 use crate::analysis::turns::{self, Driver, Turns};
 use crate::analysis::{Defs, flow};
-use crate::ir::{Arg, Effects, Instr, Op, Unit};
+use crate::ir::{Arg, Instr, Op, Unit};
 use crate::runtime::{Func, Heap, Word, is_small};
 
 const MOST_TURNS: usize = 64;
@@ -78,16 +78,13 @@ fn pays(unit: &Unit, defs: &Defs, turns: &Turns, dealt: &[bool]) -> bool {
         let write = defs.only_write(pool).filter(|_| dealt[pool as usize] && !flow::has(&written, pool));
         write.is_some_and(|write| !unit.code[write..turns.run.start.max(write)].iter().any(Instr::decides))
     };
-    let unlike_dice = body.iter().any(|instr| instr.effects().any(Effects::ROLLS) && varies(instr))
-        && body.iter().all(|instr| !matches!(instr.op, Op::Draw | Op::Hand));
-    let is_sorted = |list: u32| {
-        let mut readers = defs.reads(list).iter().map(|&at| &unit.code[at].op);
-        readers.any(|op| matches!(op, Op::Apply(Func::Sorted | Func::Highest | Func::Lowest | Func::ToBag)))
-    };
     dealt[reg as usize]
         || body.iter().any(|instr| match instr.op {
             Op::Apply(Func::Push | Func::Insert) if let Some(item) = instr.ins[1].reg() => {
-                dealt[item as usize] && flow::has(&written, item) || unlike_dice && varies(instr) && is_sorted(instr.outs[0])
+                dealt[item as usize] && flow::has(&written, item)
+            }
+            Op::Apply(Func::Count) if let Some(items) = instr.ins[0].reg() => {
+                dealt[items as usize] && !flow::has(&written, items) && varies(instr) && !unit.decides()
             }
             Op::Apply(_) | Op::Over { .. } => instr.ins.first().and_then(|first| first.reg()).is_some_and(is_outer_pool) && varies(instr),
             _ => false,

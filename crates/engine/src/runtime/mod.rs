@@ -10,7 +10,7 @@ mod symmetry;
 pub use apply::{Cmp, Func, Need};
 pub use heap::{Heap, Word, is_handle, is_small};
 pub use key::{Key, Packer, Unpacker};
-pub use reading::{Operand, Probe, Reading};
+pub use reading::{Operand, Probe, Reading, Test};
 pub use symmetry::{Role, Symmetry};
 
 /// Items in a list, or different items in a bag.

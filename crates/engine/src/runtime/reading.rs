@@ -1,8 +1,11 @@
 //! What a model reads of a card, and bags in which cards that read alike are one.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::{Fault, Func, Heap, Word};
+use crate::ir::{self, Unit};
 
 /// Value 0 is the card, and value `n` the result of probe `n - 1`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,8 +17,15 @@ pub struct Reading {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Probe {
-    pub func: Func,
+    pub test: Test,
     pub args: Vec<Operand>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    Apply(Func),
+    /// A unit without chance.
+    Run(Arc<Unit>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,14 +44,14 @@ impl Heap {
         let mut lowest: HashMap<Vec<Word>, Word> = HashMap::default();
         for (card, _) in &mut entries {
             // A card on which a probe faults stays itself, for the play that draws it.
-            if let Ok(seen) = self.read_card(*card, reading, given) {
+            if let Some(seen) = self.read_card(*card, reading, given) {
                 *card = *lowest.entry(seen).or_insert(*card);
             }
         }
         self.bag_of(entries)
     }
 
-    fn read_card(&mut self, card: Word, reading: &Reading, given: &[Word]) -> Result<Vec<Word>, Fault> {
+    fn read_card(&mut self, card: Word, reading: &Reading, given: &[Word]) -> Option<Vec<Word>> {
         let mut values = vec![card];
         for probe in &reading.probes {
             let word = |operand: &Operand| match *operand {
@@ -50,9 +60,13 @@ impl Heap {
                 Operand::Given(index) => given[index],
             };
             let args: Vec<Word> = probe.args.iter().map(word).collect();
-            let value = self.apply(probe.func, &args)?;
+            let value = match &probe.test {
+                Test::Apply(func) => self.apply(*func, &args),
+                Test::Run(unit) => ir::call(unit, &args, self).map(|results| self.apply(Func::List, &results))?,
+            };
+            let value = value.ok()?;
             values.push(self.keep(value));
         }
-        Ok(reading.seen.iter().map(|&value| values[value]).collect())
+        Some(reading.seen.iter().map(|&value| values[value]).collect())
     }
 }

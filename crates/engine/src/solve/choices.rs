@@ -1,8 +1,8 @@
 //! Models with choices: best play for the first output, and every output under it.
 
 use foldhash::HashMap;
+use oddsmith_core::forward::Horizon;
 use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer, Graph, To};
-use oddsmith_core::sweep::Horizon;
 use oddsmith_core::{
     Detail, EXACT_WORK, End, Exact, Float, Halt, Mass, Meter, Odds, Player, Ratio,
 };
@@ -62,9 +62,9 @@ pub fn solve(
         let seen = search.compile(&mut draft, shrinking);
         let budget = (mode == Mode::Auto || simulates).then_some(EXACT_WORK);
         match if in_floats {
-            search.attempt::<Float>(&mut draft.optimiser.heap, None)
+            search.attempt::<Float>(&mut draft.optimiser.heap, &seen, None)
         } else {
-            search.attempt::<Exact>(&mut draft.optimiser.heap, budget)
+            search.attempt::<Exact>(&mut draft.optimiser.heap, &seen, budget)
         } {
             Ok(solved) => break (solved?, seen),
             Err(trouble) if trouble.is(&Halt::OverBudget) && !in_floats => in_floats = true,
@@ -73,6 +73,12 @@ pub fn solve(
             }
             Err(Trouble::Rescale(_) | Trouble::NoTally | Trouble::NoListing) if shrinking.has(Pass::Tallies) => {
                 (shrinking, search.scale) = (shrinking.without(&[Pass::Tallies]), 1)
+            }
+            Err(Trouble::Rescale(_) | Trouble::NoTally) => {
+                return Err(super::limit(
+                    "play may never end, and is then worth a tally that is too large or too fine to count",
+                    "count the first output in smaller, whole numbers, or end the game after so many turns",
+                ));
             }
             Err(Trouble::NoDense) if passes.has(Pass::Kernels) => return without_kernels(solution),
             Err(Trouble::Bottomless) => return Err(search.unbounded()),
@@ -153,14 +159,18 @@ impl Search<'_> {
     fn attempt<W: Arithmetic + Choosing>(
         &self,
         heap: &mut Heap,
+        seen: &HashMap<usize, Seen>,
         budget: Option<u64>,
     ) -> Attempt {
         let (question, no_strategy) = (self.job.question, Strategy::default());
         let meter = Meter::new(self.job.control, budget);
         let size = self.codes.iter().map(|code| code.size).max().unwrap_or(Size::Finite);
-        if size == Size::Infinite {
-            return Ok(Err(self.unbounded()));
-        }
+        let most_states = match size {
+            Size::Finite => usize::MAX,
+            // What has no end may lie in a branch that no play takes, so it gets a short try.
+            Size::Infinite => MOST_STATES / 100,
+            _ => MOST_STATES,
+        };
         let detail =
             if question.summary || !self.wants_first { Detail::Moments } else { Detail::Outcomes };
         let horizon = if self.codes[1..].iter().all(|code| code.size == Size::Finite) {
@@ -178,12 +188,7 @@ impl Search<'_> {
         solver.census = question.stats.then(Census::default);
         let (mut machine, mut explorer) = (Machine::new(&mut solver, 0), Explorer::default());
         explorer.node(machine.start(&[]));
-        let whole = explorer.explore(
-            &mut machine,
-            if size == Size::Finite { usize::MAX } else { MOST_STATES },
-            &meter,
-            |_, _| true,
-        )?;
+        let whole = explorer.explore(&mut machine, most_states, &meter, |_, _| true)?;
         let (mut graph, states) = explorer.into_parts();
         let reaches = |end: End| {
             (0..graph.option_count() as u32)
@@ -217,6 +222,7 @@ impl Search<'_> {
                 &states[node as usize],
                 worths,
                 best.picks[node as usize] as usize,
+                seen,
             )
         };
         let choice_nodes =
@@ -265,6 +271,7 @@ impl Search<'_> {
         Ok(Ok(Solved {
             best: BestPlay {
                 goal: self.goal.0,
+                has_opponent: self.job.model.main.code.iter().any(|instr| matches!(instr.op, Op::Choose { opponent: true, .. })),
                 value,
                 opening,
                 opening_count: first_met.count(),

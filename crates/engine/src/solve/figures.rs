@@ -49,6 +49,8 @@ pub struct Totals<W> {
     kept: Option<Option<W>>,
     scale: i64,
     pub outgrown: Option<Trouble>,
+    /// What bounds the output in the plays that were not explored. See [`tails`](super::tails).
+    pub norm: Option<f64>,
 }
 
 impl<W: Arithmetic> Totals<W> {
@@ -59,6 +61,7 @@ impl<W: Arithmetic> Totals<W> {
             listed: BTreeMap::new(),
             unlisted: Vec::new(),
             unexplored: None,
+            norm: None,
             endless: None,
             kept: None,
             scale,
@@ -231,14 +234,14 @@ impl<W: Arithmetic> Totals<W> {
         // Measuring from the likeliest outcome keeps the variance from cancelling in floats.
         let likeliest = || {
             let sizes = self.outcomes.values().map(|chance| chance.approx().log2());
-            sizes.zip(&numbers).max_by(|a, b| a.0.total_cmp(&b.0)).map(|pair| *pair.1)
+            sizes.zip(&numbers).max_by(|a, b| a.0.total_cmp(&b.0)).map(|pair| pair.1.clone())
         };
         let centred =
             self.moments.is_none() && matches!(W::zero().figure(), Some(Figure::Bounded { .. }));
         let centre = centred
             .then(likeliest)
             .flatten()
-            .filter(|centre| numbers.iter().all(|number| number.checked_sub(*centre).is_some()));
+            .filter(|centre| numbers.iter().all(|number| number.checked_sub(centre).is_some()));
         let part = weight_of::<W>(in_wholes(1, self.scale).as_number().unwrap_or(Ratio::ONE));
         let [mut total, mut first, mut second] = match &self.moments {
             Some([total, first, second]) => {
@@ -248,7 +251,7 @@ impl<W: Arithmetic> Totals<W> {
         };
         for (number, chance) in numbers.iter().zip(self.outcomes.values()) {
             let number = weight_of::<W>(
-                centre.and_then(|centre| number.checked_sub(centre)).unwrap_or(*number),
+                centre.as_ref().and_then(|centre| number.checked_sub(centre)).unwrap_or_else(|| number.clone()),
             );
             let term = chance.mul(&number);
             total.add(chance);
@@ -261,7 +264,14 @@ impl<W: Arithmetic> Totals<W> {
         }
         second.sub(&first.mul(&first));
         first.add(&centre.map_or_else(W::zero, weight_of));
-        if self.is_cut_short() {
+        if let Some(rest) = &self.unexplored {
+            let widened = || {
+                let figures = [first.figure()?, second.figure()?];
+                super::tails::widened(figures, self.norm?, &rest.figure()?)
+            };
+            if let Some([mean, variance]) = widened() {
+                return Ok(Some((mean, clamped(variance, f64::INFINITY))));
+            }
             return Ok(Some((
                 Figure::Partial(first.approx().to_f64()),
                 Figure::Partial(second.approx().to_f64().max(0.0)),
@@ -284,7 +294,13 @@ pub fn nothing_satisfies() -> Failure {
 }
 
 pub fn weight_of<W: Weight>(number: Ratio) -> W {
-    W::whole(number.num()).scaled(oddsmith_core::Odds::new(1, number.den() as u64))
+    match number.parts() {
+        Some((num, den)) => W::whole(num).scaled(oddsmith_core::Odds::new(1, den as u64)),
+        None => {
+            let (num, den) = number.to_big().into_parts();
+            W::fraction(&num, &den)
+        }
+    }
 }
 
 fn in_wholes(tally: i64, scale: i64) -> Value {

@@ -4,12 +4,11 @@ mod choices;
 mod decisions;
 mod figures;
 mod simulate;
+mod tails;
 mod task;
 
 use oddsmith_core::{Control, Halt, Limit, Stop};
 use rayon::prelude::*;
-
-pub use simulate::output_of_counts;
 
 use crate::ir::{Model, Span, Unit, listing};
 use crate::opt::{self, Optimiser, Pass, Passes};
@@ -57,8 +56,12 @@ pub fn solve(model: &Model, question: &Question, control: &Control) -> Result<So
     };
     let wanted = job.wanted();
     let answers = match (model.goal, question.mode) {
-        (Some(goal), _) => choices::solve(job, goal, question.passes, &wanted, &mut solution)?,
+        (Some(goal), _) => {
+            oddsmith_core::beyond_starter();
+            choices::solve(job, goal, question.passes, &wanted, &mut solution)?
+        }
         (None, Mode::Simulate { .. }) => {
+            oddsmith_core::beyond_starter();
             let mut draft = job.draft(question.passes.only(&[AS_WRITTEN, &[Pass::Caps]].concat()));
             draft.optimiser.simulates = true;
             draft.simplify();

@@ -1,7 +1,7 @@
 //! Working out one output: the best way first, and another when that one asks for it.
 
+use oddsmith_core::forward::Horizon;
 use oddsmith_core::graph::{self, Explorer, Graph};
-use oddsmith_core::sweep::Horizon;
 use oddsmith_core::{
     Detail, EXACT_WORK, End, Exact, Figure, Float, Halt, Meter, Residue, Weight, Wide,
 };
@@ -17,7 +17,7 @@ use crate::vm::{self, Census, Code, Ending, Machine, Settings, Solver, Strategy,
 const RECURSION_WORK: u64 = 2_000_000_000;
 const DEEPEST_BOTTOMLESS: u32 = 1 << 14;
 /// Parts that a tally may count in, at most.
-pub const FINEST_SCALE: i64 = 1 << 24;
+pub const FINEST_SCALE: i64 = 1 << 28;
 
 pub struct Task<'a> {
     job: Job<'a>,
@@ -216,6 +216,7 @@ impl<'a> Task<'a> {
         let settings =
             Settings { detail, scale: self.scale, horizon, depth, maximizes: true, tracing: false };
         let mut totals = Totals::new(self.scale);
+        totals.norm = self.job.model.norms[self.output];
         let mut stats = Stats::default();
         for (index, codes) in self.parts.iter().enumerate() {
             let mut solve = |detail: Detail| {
@@ -244,6 +245,10 @@ impl<'a> Task<'a> {
                 solved => (false, solved?),
             };
             let cut_short = !masses[End::REST.index()].is_none();
+            // Each part would count the same unexplored plays again.
+            if cut_short && self.parts.len() > 1 {
+                return Err(Trouble::NoTally);
+            }
             // Neither the moments nor the listing of a tally mean much in a graph with holes in it.
             if cut_short && endings.contains(&Ending::Tally) {
                 if unbounded {

@@ -49,7 +49,7 @@ impl<W: Weight> Solver<'_, W> {
         match instr.op {
             Op::Faces { source, .. } => self.faces(source, args, instr.span).map(Rc::new),
             Op::Deal { source, descending } => self.deal(source, descending, args, instr.span),
-            Op::Share => self.share(args[0], Some(args[1]), args[2], instr.span),
+            Op::Share => self.share(args[1], Some(args[2]), args[3], instr.span),
             Op::Total { source, fold, times } => {
                 let total = self.total(source, fold, times, args, instr.span);
                 total.map(Rc::new).map_err(|trouble| trouble.limit_at(instr.span, SMALLER_POOL))

@@ -259,6 +259,7 @@ impl<'a> Simulator<'a> {
             }
             Op::Roll(source) => self.pool(*source, args[0], &args[1..])?,
             Op::Share => {
+                let args = &args[1..];
                 let (mut here, all) = (args[1], args[1] + args[2]);
                 (0..args[0]).for_each(|taken| here -= Word::from((self.random.below((all - taken) as u64) as Word) < here));
                 args[1] - here

@@ -98,7 +98,7 @@ impl<W: Weight> Machine<'_, '_, W> {
         log.branch.extend(value.map(|value| Roll {
             span: instr.span,
             value,
-            continues: matches!(instr.op, Op::Deal { .. }),
+            continues: matches!(instr.op, Op::Deal { .. } | Op::Share),
         }));
         length
     }

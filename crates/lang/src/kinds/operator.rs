@@ -1,7 +1,5 @@
 //! The kinds of operators.
 
-use oddsmith_core::Ratio;
-
 use super::checker::{Checker, Typed};
 use super::ty::Ty;
 use crate::diagnostic::Diagnostic;
@@ -16,10 +14,8 @@ impl<'s> Checker<'s, '_> {
             return self.apply(operator, [operand], Ty::Bool, span);
         }
         let operand = self.value(operand);
-        if let Node::Number(number) = operand.expr.node
-            && let Some(negated) = Ratio::ZERO.checked_sub(number)
-        {
-            return self.make(Node::Number(negated), Ty::Number, span);
+        if let Node::Number(number) = &operand.expr.node {
+            return self.make(Node::Number(number.negated()), Ty::Number, span);
         }
         self.arithmetic(&operand);
         self.apply(operator, [operand], Ty::Number, span)

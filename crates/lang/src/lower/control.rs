@@ -56,7 +56,7 @@ impl<'a> Lowering<'a> {
                 self.code.place(done);
             }
             Node::Block(parts) if let Some((last, others)) = parts.split_last() => {
-                others.iter().for_each(|part| drop(self.value(part)));
+                others.iter().for_each(|part| _ = self.value(part));
                 self.leaves(last, leaf);
             }
             _ => leaf(self, expr),

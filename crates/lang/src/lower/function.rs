@@ -61,7 +61,7 @@ impl<'a> Lowering<'a> {
                     this.code.assign(result, value);
                     this.code.jump(done);
                 }
-                None => drop(this.code.emit(Op::End, &[], &[value])),
+                None => _ = this.code.emit(Op::End, &[], &[value]),
             }
         });
     }
@@ -99,7 +99,8 @@ impl<'a> Lowering<'a> {
             for (value, share) in terms {
                 let Some(share) = Ratio::from_big(share) else {
                     let message = "overflow: the goal's tally is multiplied by a number of more than 4,096 bits".into();
-                    return drop(self.code.emit(Op::Fail(Complaint { message, help: None, kind: Kind::Nothing }.into()), &[], &[]));
+                    self.code.emit(Op::Fail(Complaint { message, help: None, kind: Kind::Nothing }.into()), &[], &[]);
+                    return;
                 };
                 ins.extend([value, Arg::Const(self.heap.number(share))]);
             }

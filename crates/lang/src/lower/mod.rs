@@ -5,6 +5,7 @@ mod control;
 mod dice;
 mod expr;
 mod function;
+mod norms;
 mod place;
 
 use std::collections::BTreeSet;
@@ -102,7 +103,7 @@ pub fn lower(program: &Program, control: &Control) -> Result<Model, Failure> {
     lowering.value(&program.body);
     let main = lowering.finish()?;
     let Lowering { units, heap, kinds, .. } = lowering;
-    Ok(Model { main, units, heap, params, outputs: program.outputs.clone(), kinds, goal: program.goal })
+    Ok(Model { main, units, heap, params, outputs: program.outputs.clone(), kinds, norms: norms::of_outputs(program), goal: program.goal })
 }
 
 impl Lowering<'_> {

@@ -1,6 +1,9 @@
 //! Numbers and labels.
 
+use dashu_int::UBig;
+use dashu_ratio::RBig;
 use oddsmith_core::Ratio;
+use unicode_normalization::UnicodeNormalization;
 
 /// Why a literal is wrong.
 pub struct Mistake {
@@ -14,7 +17,7 @@ impl Mistake {
     }
 }
 
-/// The number that `text` starts with, unless it passes 64 bits, and its length.
+/// The number that `text` starts with, unless it is too large, and its length.
 pub fn number(text: &str) -> (Option<Ratio>, usize) {
     let digits = |from: usize| {
         let rest = text.get(from..).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
@@ -39,10 +42,13 @@ pub fn number(text: &str) -> (Option<Ratio>, usize) {
 fn decimal(whole: &str, fraction: &str, exponent: i32) -> Option<Ratio> {
     let fraction = fraction.replace('_', "");
     let fraction = fraction.trim_end_matches('0');
-    let digits: i128 = (whole.replace('_', "") + fraction).parse().ok()?;
+    let digits = whole.replace('_', "") + fraction;
     let exponent = exponent.checked_sub(fraction.len().try_into().ok()?)?;
-    let scale = 10i128.checked_pow(exponent.unsigned_abs())?;
-    if exponent < 0 { Ratio::new(digits, scale) } else { Ratio::new(digits.checked_mul(scale)?, 1) }
+    if digits.len().max(exponent.unsigned_abs() as usize) > Ratio::MOST_BITS {
+        return None;
+    }
+    let (digits, scale) = (digits.parse::<UBig>().ok()?, UBig::from(10_u8).pow(exponent.unsigned_abs() as usize));
+    Ratio::from_big(if exponent < 0 { RBig::from_parts(digits.into(), scale) } else { (digits * scale).into() })
 }
 
 /// The label that starts after an opening quote, and its length with the closing quote.
@@ -57,6 +63,16 @@ pub fn label(text: &str, closers: &[char]) -> (Result<String, Mistake>, usize) {
         }
     }
     (Err(unclosed()), text.len())
+}
+
+/// A label in Unicode's composed form, so that `é` is one label however it was typed.
+pub fn composed(label: &str) -> String {
+    if label.is_ascii() {
+        return label.into();
+    }
+    // The tables of Unicode are large.
+    oddsmith_core::beyond_starter();
+    label.nfc().collect()
 }
 
 fn unclosed() -> Mistake {

@@ -30,14 +30,14 @@ mod literal;
 mod parser;
 mod primary;
 mod statement;
-mod token;
+pub(crate) mod token;
 
 pub(crate) use dice::misspelt_dice;
 pub use dice::respell_first_release;
-pub use token::KEYWORDS;
+pub(crate) use literal::composed;
+pub use token::{KEYWORDS, is_line_break};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::tree::Span;
 
 const MAX_SOURCE_BYTES: usize = 1 << 20;
 
@@ -59,17 +59,11 @@ pub(crate) fn parse(source: &str) -> Result<(ast::Model<'_>, Vec<Diagnostic>), V
     diagnostics.finish(model)
 }
 
-impl Span {
-    /// Sources are bounded, so that their offsets fit.
-    pub(crate) fn new(start: usize, end: usize) -> Span {
-        Span { start: start as u32, end: end as u32 }
-    }
-
-    pub(crate) fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
-    }
-
-    pub(crate) fn text(self, source: &str) -> &str {
-        source.get(self.start as usize..self.end as usize).unwrap_or_default()
-    }
+/// The tokens of a text in which the lexer finds no mistake.
+pub(crate) fn tokens(source: &str) -> Option<Vec<token::Spanned>> {
+    let mut diagnostics = Diagnostics::default();
+    let tokens =
+        (source.len() <= MAX_SOURCE_BYTES).then(|| lexer::lex(source, &mut diagnostics))?;
+    tokens.filter(|_| diagnostics.error_count() == 0)
 }
+

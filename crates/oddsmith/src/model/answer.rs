@@ -27,7 +27,10 @@ pub struct Answer {
     /// Never empty.
     pub(super) outputs: Vec<Output>,
     pub(super) best_play: Option<BestPlay>,
+    pub(super) has_opponent: bool,
     pub(super) warnings: Vec<Diagnostic>,
+    /// The messages of the model's own warnings, which the JSON repeats.
+    pub(crate) text_warnings: Vec<String>,
     pub(super) stats: Stats,
 }
 
@@ -50,6 +53,8 @@ pub struct Stats {
     pub busiest: Option<(Place, u64)>,
     /// The variables in those states, with how many values each took, most first.
     pub variables: Vec<(String, u64)>,
+    /// The optimiser's passes that changed the model, with how many changes each made.
+    pub passes: Vec<(String, u64)>,
 }
 
 impl Answer {
@@ -122,6 +127,17 @@ impl Answer {
     /// ```
     pub fn best_play(&self) -> Option<&BestPlay> {
         self.best_play.as_ref()
+    }
+
+    /// Whether the model has an `oppose`. Both players then see every roll and every earlier
+    /// choice, which is worth saying beside the answer.
+    ///
+    /// ```
+    /// assert!(oddsmith::eval("maximize\nd(oppose([4, 6]))")?.has_opponent());
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn has_opponent(&self) -> bool {
+        self.has_opponent
     }
 
     /// What solving found that the user should know. [`Model::warnings`](crate::Model::warnings)
@@ -207,7 +223,7 @@ impl Answer {
         }
         self.mode = Mode::Simulate { plays: plays.saturating_add(more), seed };
         for (output, next) in self.outputs.iter_mut().zip(next.outputs) {
-            let Counts { outcomes, cut, discarded } = next.counts.unwrap_or_default();
+            let Counts { outcomes, cut, discarded, .. } = next.counts.unwrap_or_default();
             let counts = output.counts.get_or_insert_default();
             counts.cut += cut;
             counts.discarded += discarded;
@@ -241,7 +257,7 @@ impl Answer {
                 (Mode::Simulate { plays, seed }, first)
             }
         };
-        let solution::Stats { states, transitions, busiest, .. } = solution.stats;
+        let solution::Stats { states, transitions, busiest, fired } = solution.stats;
         let warnings = solution.warnings.into_iter();
         Answer {
             source: source.clone(),
@@ -250,15 +266,18 @@ impl Answer {
             summary: question.summary,
             params: named_values(solution.params),
             outputs: solution.outputs.into_iter().map(|output| Output::new(output, mode)).collect(),
+            has_opponent: solution.best_play.as_ref().is_some_and(|best| best.has_opponent),
             best_play: solution.best_play.map(|best| BestPlay::new(best, source)),
             warnings: warnings
                 .map(|remark| Diagnostic::from_remark(remark, false, source))
                 .collect(),
+            text_warnings: Vec::new(),
             stats: Stats {
                 states,
                 transitions,
                 busiest: busiest.as_ref().map(|most| (source.spanned(most.span), most.states)),
                 variables: busiest.map(|most| most.variables).unwrap_or_default(),
+                passes: fired.iter().map(|(pass, count)| (pass.name().into(), count)).collect(),
             },
         }
     }

@@ -29,7 +29,9 @@ impl Answer {
             "mode": self.mode.store(), "first_play": self.first_play, "summary": self.summary,
             "params": self.params.store(), "outputs": self.outputs.store(),
             "best_play": self.best_play.store(), "stats": self.stats.store(),
+            "has_opponent": self.has_opponent,
             "warnings": self.warnings.iter().map(remark).collect::<Json>(),
+            "text_warnings": self.text_warnings,
         });
         saved.to_string()
     }
@@ -63,7 +65,9 @@ fn restore_answer(json: &Json) -> Option<Answer> {
         outputs: get(&json["outputs"])
             .filter(|all: &Vec<Output>| !all.is_empty() && all.iter().all(is_sound))?,
         best_play: get(&json["best_play"])?,
+        has_opponent: json["has_opponent"] == true,
         warnings: json["warnings"].as_array()?.iter().map(warning).collect::<Option<_>>()?,
+        text_warnings: get(&json["text_warnings"]).unwrap_or_default(),
         stats: get(&json["stats"])?,
         source,
     })
@@ -119,8 +123,8 @@ macro_rules! stored_by_field {
 }
 stored_by_field! {
     Place { line, column, start, end }
-    Stats { states, transitions, busiest, variables }
-    Output { name, outcomes, mean, variance, rest, endless, counts, modulus }
+    Stats { states, transitions, busiest, variables, passes }
+    Output { name, repeated_name, outcomes, mean, variance, rest, endless, counts, modulus }
     BestPlay { maximizes, goal, opening, opening_count, opening_from_here, strategy }
     Decision { place, by_opponent, variables, options, taken }
 }
@@ -141,7 +145,8 @@ impl<T: Stored> Stored for Vec<T> {
     }
 
     fn restore(json: &Json) -> Option<Self> {
-        json.as_array()?.iter().map(get).collect()
+        // A list that an earlier release did not write is empty.
+        if json.is_null() { Some(Vec::new()) } else { json.as_array()?.iter().map(get).collect() }
     }
 }
 
@@ -253,24 +258,27 @@ impl Stored for Counts {
     fn store(&self) -> Json {
         let outcome =
             |(value, count): (&Core, &u64)| (Value::from_core(value.clone()), *count).store();
-        json!([self.outcomes.iter().map(outcome).collect::<Json>(), self.cut, self.discarded])
+        let outcomes: Json = self.outcomes.iter().map(outcome).collect();
+        json!([outcomes, self.cut, self.discarded, self.range])
     }
 
     fn restore(json: &Json) -> Option<Counts> {
         let outcomes = get::<Vec<(Value, u64)>>(&json[0])?.into_iter();
         let outcomes = outcomes.map(|(value, count)| Some((to_core(value)?, count)));
         let outcomes = outcomes.collect::<Option<_>>()?;
-        Some(Counts { outcomes, cut: get(&json[1])?, discarded: get(&json[2])? })
+        Some(Counts {
+            outcomes,
+            cut: get(&json[1])?,
+            discarded: get(&json[2])?,
+            range: get(&json[3])?,
+        })
     }
 }
 
 fn to_core(value: Value) -> Option<Core> {
     let each = |items: Vec<Value>| items.into_iter().map(to_core).collect::<Option<_>>();
     match value {
-        Value::Number(number) => {
-            let (top, bottom) = (number.numerator().to_i64()?, number.denominator().to_i64()?);
-            Ratio::new(top.into(), bottom.into()).map(Core::Number)
-        }
+        Value::Number(number) => Ratio::from_big(number.0).map(Core::Number),
         Value::Bool(truth) => Some(Core::Bool(truth)),
         Value::Label(text) => Some(Core::Label(text)),
         Value::Tuple(items) => each(items).map(Core::Tuple),

@@ -1,9 +1,9 @@
 //! Answers as JSON. Outcomes are written straight out, since there can be millions.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::{Value as Json, json};
 
 use super::{Report, View};
+use crate::figure::LARGEST_IN_JSON;
 use crate::{Answer, Decision, Figure, Mode, Output, Value};
 
 impl Report<'_> {
@@ -50,17 +50,19 @@ impl Serialize for Viewed<'_, Answer> {
                 map.serialize_entry("discarded", &counts.map_or(0, |counts| counts.discarded))?;
             }
         }
-        map.serialize_entry("params", &object(answer.params()))?;
+        map.serialize_entry("params", &Object(answer.params()))?;
         if let Some(best) = answer.best_play() {
             map.serialize_entry("goal", &best.goal)?;
-            map.serialize_entry("opening", &best.opening.iter().map(decision).collect::<Json>())?;
+            map.serialize_entry("opening", &best.opening.iter().map(|row| Viewed(row, view)).collect::<Vec<_>>())?;
             map.serialize_entry("opening_count", &best.opening_count)?;
             map.serialize_entry("opening_from_here", &best.opening_from_here)?;
         }
         let outputs: Vec<_> = answer.outputs().iter().map(|output| Viewed(output, view)).collect();
         map.serialize_entry("outputs", &outputs)?;
-        if !answer.warnings().is_empty() {
-            let warnings: Vec<_> = answer.warnings().iter().map(|one| one.message()).collect();
+        let solving = answer.warnings().iter().map(|one| one.message());
+        let warnings: Vec<_> =
+            answer.text_warnings.iter().map(|one| &**one).chain(solving).collect();
+        if !warnings.is_empty() {
             map.serialize_entry("warnings", &warnings)?;
         }
         map.end()
@@ -75,10 +77,13 @@ impl Serialize for Viewed<'_, Output> {
             Outcome(outcome, cumulative.as_ref().map(|(name, sums)| (*name, &sums[index])))
         });
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("name", output.name())?;
+        map.serialize_entry("name", output.repeated_name.as_deref().unwrap_or(output.name()))?;
         map.serialize_entry("outcomes", &outcomes.collect::<Vec<_>>())?;
         map.serialize_entry("mean", &output.mean())?;
         map.serialize_entry("variance", &output.variance())?;
+        if let Some(error) = output.standard_error() {
+            map.serialize_entry("standard_error", &error)?;
+        }
         map.serialize_entry("rest", output.rest())?;
         map.serialize_entry("endless", output.endless())?;
         map.end()
@@ -90,6 +95,9 @@ impl Serialize for Outcome<'_> {
         let Outcome((value, probability), cumulative) = self;
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("value", value)?;
+        if javascript_would_round(value) {
+            map.serialize_entry("text", &value.to_string())?;
+        }
         map.serialize_entry("probability", probability)?;
         if let Some((name, sum)) = cumulative {
             map.serialize_entry(name, sum)?;
@@ -98,18 +106,45 @@ impl Serialize for Outcome<'_> {
     }
 }
 
-fn object(named: &[(String, Value)]) -> Json {
-    named.iter().map(|(name, value)| (name.clone(), json!(value))).collect()
+fn javascript_would_round(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => {
+            number.0.is_int() && number.to_i64().is_none_or(|whole| whole.unsigned_abs() > LARGEST_IN_JSON)
+        }
+        Value::Bool(_) | Value::Label(_) => false,
+        Value::Tuple(items) | Value::List(items) | Value::Bag(items) => {
+            items.iter().any(javascript_would_round)
+        }
+    }
 }
 
-fn decision(row: &Decision) -> Json {
-    let option = |(value, worth): &(Value, Option<Figure>)| json!({"value": value, "worth": worth});
-    json!({
-        "line": row.place.line,
-        "column": row.place.column,
-        "player": if row.by_opponent { "opponent" } else { "player" },
-        "variables": object(&row.variables),
-        "take": row.choice(),
-        "options": row.options.iter().map(option).collect::<Json>(),
-    })
+/// Named values. They do not pass through `serde_json::Value`, which would round a long number.
+pub(crate) struct Object<'a>(pub &'a [(String, Value)]);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+impl Serialize for Viewed<'_, Decision> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (Viewed(row, view), mut map) = (*self, serializer.serialize_map(None)?);
+        map.serialize_entry("line", &row.place.line)?;
+        map.serialize_entry("column", &row.place.column)?;
+        map.serialize_entry("player", if row.by_opponent { "opponent" } else { "player" })?;
+        map.serialize_entry("variables", &Object(&row.variables))?;
+        map.serialize_entry("take", row.choice())?;
+        map.serialize_entry("options", &row.options.iter().map(|option| Viewed(option, view)).collect::<Vec<_>>())?;
+        map.end()
+    }
+}
+
+impl Serialize for Viewed<'_, (Value, Option<Figure>)> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let ((value, worth), mut map) = (self.0, serializer.serialize_map(None)?);
+        map.serialize_entry("value", value)?;
+        map.serialize_entry("worth", worth)?;
+        map.end()
+    }
 }

@@ -50,6 +50,12 @@ fn cycles_give_ruin_and_its_duration() {
     for (arithmetic, width) in [(Mode::Exact, 1e-15), (Mode::Float, 1e-11), (PLAYED, 0.1)] {
         let solution = ruin.solve(5, &mode(arithmetic)).unwrap();
         assert_encloses(&solution.probability(&20), &Fraction::new(1, 4), width);
+        if arithmetic == PLAYED {
+            // No number of plays rules out a rare, very long one, so the mean has no interval.
+            let mean = solution.mean_score().unwrap();
+            assert!(mean.is_partial() && (mean.to_f64() - 75.0).abs() < 7.5);
+            continue;
+        }
         assert_encloses(solution.mean_score().unwrap(), &75.into(), 75.0 * width);
         assert_encloses(solution.score_variance().unwrap(), &6200.into(), 6200.0 * width);
     }
@@ -98,7 +104,8 @@ fn a_simulation_follows_best_play_on_any_number_of_threads() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| reroll.solve((false, 0), &mode(PLAYED)).unwrap())
     };
-    assert_encloses(played(1).mean_score().unwrap(), &4.into(), 0.05);
+    let mean = played(1).mean_score().unwrap().clone();
+    assert!(mean.is_partial() && (mean.to_f64() - 4.0).abs() < 0.025, "{mean}");
     assert_eq!(played(1).outcomes(), played(3).outcomes());
 }
 
