@@ -90,7 +90,8 @@ impl Folder<'_> {
     fn reuse(&mut self, at: usize) {
         let instr = &self.unit.code[at];
         let Op::Apply(func) = instr.op else { return };
-        if func == Func::Copy {
+        // An update in place stays one, since that is how other passes know a counter or a sum.
+        if func == Func::Copy || instr.outs.iter().any(|&out| instr.ins.contains(&Arg::Reg(out))) {
             return;
         }
         let key = (func, instr.ins.clone());
@@ -114,7 +115,10 @@ impl Folder<'_> {
         let instr = self.unit.code[at].clone();
         match (&instr.op, &instr.ins[..]) {
             (Op::Apply(Func::Require(_)), _) if !instr.is_risky() => Some((Op::Jump, Vec::new())),
-            (Op::Apply(Func::Copy), _) => None,
+            (Op::Apply(Func::Copy), &[from]) => match self.behind(from, at)? {
+                (Op::Apply(Func::Add), ins @ &[old, Arg::Const(_)]) if old.reg() == Some(instr.outs[0]) => applied(Func::Add, ins),
+                _ => None,
+            },
             (&Op::Apply(func), ins) => match Arg::folded(func, ins, self.heap) {
                 Some(_) if instr.outs.is_empty() => Some((Op::Jump, Vec::new())),
                 Some(value) => copy(value),
@@ -226,6 +230,14 @@ impl Folder<'_> {
             (Size, _) if size.width() == Some(1) && is_small(size.low as i64) => return copy(Arg::Const(size.low as i64)),
             _ => {}
         }
+        let joined = match (func, rest) {
+            (Push, &[item, Arg::ONE]) => self.items(*items, at).map(|items| [&items[..], &[item]].concat()),
+            (Concat, &[more]) => self.items(*items, at).zip(self.items(more, at)).map(|(items, more)| [items, more].concat()),
+            _ => None,
+        };
+        if let Some(items) = joined {
+            return applied(List, &items);
+        }
         if let Some(from) = self.unordered(*items, at).filter(|_| instr.ignores_order(self.unit)) {
             return applied(func, &[&[from], rest].concat());
         }
@@ -239,6 +251,17 @@ impl Folder<'_> {
             (Index, (Op::Apply(List), parts), &[Arg::Const(index)]) => copy(*parts.get(usize::try_from(index).ok()?)?),
             _ => None,
         }
+    }
+
+    /// The items of a short list that is written out.
+    fn items(&self, list: Arg, at: usize) -> Option<Vec<Arg>> {
+        const MOST_ITEMS: usize = 64;
+        let items = match list {
+            Arg::Const(word) if self.heap.is_number(word) => return None,
+            Arg::Const(word) => self.heap.words(word).iter().take(MOST_ITEMS).map(|&item| Arg::Const(item)).collect(),
+            _ => self.behind(list, at).filter(|found| *found.0 == Op::Apply(Func::List))?.1.to_vec(),
+        };
+        (items.len() < MOST_ITEMS).then_some(items)
     }
 
     /// The collection that this one has the same items as.

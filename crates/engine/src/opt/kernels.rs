@@ -7,9 +7,10 @@
 use foldhash::HashMap;
 
 use super::Optimiser;
+use super::parts::check_index;
 use crate::analysis::Defs;
 use crate::ir::{Arg, Fold, Instr, Kind, Op, Source, Unit, Writer};
-use crate::runtime::{Func, Need};
+use crate::runtime::Func;
 
 /// A roll, the instructions that cut it down, and the one that reads what is left.
 struct Chain {
@@ -103,10 +104,7 @@ impl Window {
             (Func::Highest | Func::Lowest, &[count]) => (func == Func::Highest, Arg::ZERO, count),
             (Func::Greatest | Func::Least, _) => (func == Func::Greatest, Arg::ZERO, Arg::ONE),
             (Func::Index, &[index]) => {
-                if instr.is_risky() {
-                    let room = code.number(Func::Sub, &[self.kept, index]);
-                    [(Need::Count, index), (Need::Item, room)].into_iter().for_each(|(need, value)| code.require(need, value));
-                }
+                check_index(instr, self.kept, code);
                 (self.descending, index, Arg::ONE)
             }
             (Func::Slice, &[first, last]) => {

@@ -7,7 +7,7 @@
 use foldhash::HashMap;
 
 use super::Optimiser;
-use crate::analysis::Defs;
+use crate::analysis::{Defs, flow};
 use crate::ir::{Arg, Instr, Kind, Op, Reg, Register, Unit, Writer};
 use crate::runtime::{Cmp, Func, Heap, Need};
 
@@ -17,6 +17,10 @@ const MOST_SELECTED: usize = 3;
 
 pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     let lengths = lengths(unit, &optimiser.heap);
+    let fixed = fix_places(unit, &lengths);
+    if fixed > 0 {
+        return fixed;
+    }
     let mut parts: HashMap<Reg, Vec<Reg>> = HashMap::default();
     for (reg, length) in (0..).zip(lengths).filter_map(|(reg, length)| Some((reg, length?))) {
         let whole = unit.regs[reg as usize].clone();
@@ -32,6 +36,39 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
         unit.expand(|_, instr, code| splitter.replace(instr, code));
     }
     parts.len()
+}
+
+/// Writes the code that uses a computed place once for each place that it can be.
+fn fix_places(unit: &mut Unit, lengths: &[Option<usize>]) -> usize {
+    let (old, targets, mut done_to) = (unit.clone(), flow::jump_targets(unit), 0);
+    let computed = |instr: &Instr| {
+        let is_access = instr.applies(Func::Index) || instr.applies(Func::SetIndex);
+        is_access.then(|| Some((instr.ins[1].reg()?, lengths[instr.ins[0].reg()? as usize]?)))?
+    };
+    unit.expand(|at, instr, code| {
+        let Some((index, length)) = computed(instr).filter(|_| at >= done_to) else { return at < done_to };
+        let is_straight = |&later: &usize| {
+            let next = &old.code[later];
+            !targets[later] && next.target.is_none() && !next.decides() && !next.ends_play() && !old.code[later - 1].outs.contains(&index)
+        };
+        let run = (at + 1..old.code.len()).take(MOST_PARTS).take_while(is_straight);
+        done_to = 1 + run.filter(|&later| computed(&old.code[later]) == Some((index, length))).last().unwrap_or(at);
+        check_index(instr, Arg::Const(length as i64), code);
+        let done = code.label();
+        for place in (0..length as i64).map(Arg::Const) {
+            let other = code.label();
+            if place != Arg::Const(length as i64 - 1) {
+                code.branch(Arg::Reg(index), Cmp::Ne, place, other);
+            }
+            for instr in &old.code[at..done_to] {
+                code.code.push_mut(instr.clone()).ins.iter_mut().filter(|arg| **arg == Arg::Reg(index)).for_each(|arg| *arg = place);
+            }
+            code.jump(done);
+            code.place(other);
+        }
+        code.place(done);
+        true
+    })
 }
 
 /// The length of each register that is to be split.
@@ -160,11 +197,9 @@ impl Splitter<'_> {
             (Op::Apply(Func::List), items) => Some(items.iter().map(|&item| self.whole(item, code)).collect()),
             (Op::Apply(Func::Copy), &[from]) => self.parts_of(from),
             (Op::Apply(Func::SetIndex), &[from, index, item]) => {
-                let (old, item) = (self.parts_of(from)?, self.whole(item, code));
-                check_index(instr, old.len(), code);
-                let kind = code.kind(Arg::Reg(instr.outs[0]));
-                let new = |(place, old): (i64, Arg)| select(index, place, [item, old], kind.part(place as usize), code);
-                Some((0..).zip(old).map(new).collect())
+                let mut parts = self.parts_of(from)?;
+                *parts.get_mut(usize::try_from(index.constant()?).ok()?)? = self.whole(item, code);
+                Some(parts)
             }
             _ => None,
         }
@@ -181,10 +216,7 @@ impl Splitter<'_> {
             _ => return None,
         };
         match func {
-            Func::Index => {
-                check_index(instr, parts.len(), code);
-                (0..).zip(&parts).skip(1).fold(parts.first().copied(), |other, (place, &part)| Some(select(instr.ins[1], place, [part, other?], &kind, code)))
-            }
+            Func::Index => parts.get(usize::try_from(instr.ins[1].constant()?).ok()?).copied(),
             Func::Size => Some(Arg::Const(parts.len() as i64)),
             Func::Sum => joined(Func::Add, parts, code),
             Func::Least => joined(Func::Min, parts, code),
@@ -203,20 +235,11 @@ impl Splitter<'_> {
     }
 }
 
-/// The first value if the index is this place, else the second.
-fn select(index: Arg, place: i64, values: [Arg; 2], kind: &Kind, code: &mut Writer) -> Arg {
-    if let Arg::Const(index) = index {
-        return values[usize::from(index != place)];
-    }
-    let here = code.compute(Func::Compare(Cmp::Eq), &[index, Arg::Const(place)], &Kind::Bool);
-    code.compute(Func::Select, &[here, values[0], values[1]], kind)
-}
-
 /// Faults where the instruction would. The message comes from the model as it was written.
-pub fn check_index(instr: &Instr, length: impl TryInto<i64>, code: &mut Writer) {
+pub fn check_index(instr: &Instr, length: Arg, code: &mut Writer) {
     if instr.is_risky() {
         code.require(Need::Count, instr.ins[1]);
-        let room = code.number(Func::Sub, &[Arg::Const(length.try_into().unwrap_or(0)), instr.ins[1]]);
+        let room = code.number(Func::Sub, &[length, instr.ins[1]]);
         code.require(Need::Item, room);
     }
 }

@@ -41,8 +41,7 @@ pub fn apply(unit: &mut Unit, _: &mut Optimiser) -> usize {
         runs.sort_by_key(|run| run.0);
         runs.iter().for_each(|(_, run)| copy(&old, run, code));
         code.code.extend((!moved[at]).then(|| instr.clone()));
-        !runs.is_empty()
-            || moved[at]
+        true
     });
     arriving.len()
 }

@@ -129,7 +129,7 @@ impl Serialize for Object<'_> {
 
 impl Serialize for Viewed<'_, Decision> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (Viewed(row, view), mut map) = (*self, serializer.serialize_map(None)?);
+        let (&Viewed(row, view), mut map) = (self, serializer.serialize_map(None)?);
         map.serialize_entry("line", &row.place.line)?;
         map.serialize_entry("column", &row.place.column)?;
         map.serialize_entry("player", if row.by_opponent { "opponent" } else { "player" })?;

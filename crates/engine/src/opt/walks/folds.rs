@@ -6,8 +6,8 @@ use super::dealer::Walk;
 use super::views::{Survey, View, end_taken};
 use crate::analysis::Range;
 use crate::ir::{Arg, Instr, Join, Kind, Label, LoopKind, Op, Reg, Unit, Writer};
-use crate::opt::{Optimiser, maps};
-use crate::runtime::{Cmp, Func, Need};
+use crate::opt::{Optimiser, maps, parts};
+use crate::runtime::{Cmp, Func};
 
 /// What a walk keeps from face to face.
 pub struct Flow {
@@ -200,8 +200,7 @@ impl Flow {
                 code.update(out, if is_bag { Func::Union } else { Func::Concat }, &[instr.ins[1], results[0]]);
             }
             Op::Apply(Func::Index) if instr.is_risky() => {
-                let room = code.number(Func::Sub, &[self.windows[&at].size, instr.ins[1]]);
-                [(Need::Count, instr.ins[1]), (Need::Item, room)].into_iter().for_each(|(need, value)| code.require(need, value));
+                parts::check_index(instr, self.windows[&at].size, code);
                 code.assign(out, results[0]);
             }
             _ => code.assign(out, results[0]),

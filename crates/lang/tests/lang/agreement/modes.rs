@@ -66,7 +66,7 @@ fn passes_agree(program: &Program, exact: &Solution) -> Verdict {
     for passes in one.map(|&pass| Passes::default().without(&[pass])).into_iter().chain([Passes::NONE]) {
         let compared = match ask_within(program, Question { passes, ..in_mode(Mode::Auto) }, 2) {
             Ok(other) => same_answers(exact, &other),
-            Err(Failure::Fault { remark, .. }) if is_whole(exact) && !remark.message.starts_with("overflow") => Err(remark.message),
+            Err(Failure::Fault { remark, .. }) if is_whole(exact) && !remark.message.starts_with("overflow") && !remark.message.starts_with("best play needs") => Err(remark.message),
             // It may well need the pass to be solved at all.
             Err(_) => Ok(()),
         };

@@ -10,7 +10,7 @@ use super::Value;
 use super::play::{Flow, Stop};
 
 /// The bits that a number's numerator and denominator may each have.
-const MOST_BITS: usize = 63;
+const MOST_BITS: usize = 4096;
 /// A longer list, or a die with more sides, is not enumerated.
 const LONGEST: usize = 2_000;
 
