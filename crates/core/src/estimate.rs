@@ -51,7 +51,8 @@ pub fn mean_and_variance(
     const LARGE: u64 = 1 << 40;
     let least = outcomes.keys().next()?.as_number()?.floor();
     let origin = if least.to_f64().abs() < LARGE as f64 { Ratio::ZERO } else { least };
-    let offset = |number: Ratio| number.checked_sub(&origin).map_or(f64::NAN, |offset| offset.to_f64());
+    let offset =
+        |number: Ratio| number.checked_sub(&origin).map_or(f64::NAN, |offset| offset.to_f64());
     let counted =
         |(value, &count): (&Value, &u64)| Some((offset(value.as_number()?), count as f64));
     let sample: Vec<(f64, f64)> = outcomes.iter().map(counted).collect::<Option<_>>()?;

@@ -14,8 +14,8 @@ use solution::{Failure, Question, Solution};
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use kinds::BUILTINS;
-pub use setting::sweep_values;
 pub use oddsmith_engine::{Pass, Passes, solution};
+pub use setting::sweep_values;
 pub use syntax::{KEYWORDS, is_line_break, respell_first_release};
 
 /// A model in which no mistake was found.
@@ -56,11 +56,19 @@ fn check_with(
 }
 
 /// Solves or simulates a model, on the threads of rayon's current pool.
-pub fn solve(program: &tree::Program, question: &Question, control: &Control) -> Result<Solution, Failure> {
+pub fn solve(
+    program: &tree::Program,
+    question: &Question,
+    control: &Control,
+) -> Result<Solution, Failure> {
     oddsmith_engine::solve(&lower::lower(program, control)?, question, control)
 }
 
 /// The code that is solved for each output, as text.
-pub fn optimised_ir(program: &tree::Program, question: &Question, control: &Control) -> Result<String, Failure> {
+pub fn optimised_ir(
+    program: &tree::Program,
+    question: &Question,
+    control: &Control,
+) -> Result<String, Failure> {
     Ok(oddsmith_engine::optimised_ir(&lower::lower(program, control)?, question, control))
 }

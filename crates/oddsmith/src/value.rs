@@ -95,7 +95,8 @@ impl Serialize for Value {
             Value::Number(number) => match number.to_i64() {
                 Some(whole) => serializer.serialize_i64(whole),
                 None if number.0.is_int() => {
-                    let digits = serde_json::value::RawValue::from_string(number.0.numerator().to_string());
+                    let digits =
+                        serde_json::value::RawValue::from_string(number.0.numerator().to_string());
                     digits.map_err(serde::ser::Error::custom)?.serialize(serializer)
                 }
                 None => Figure::from(number.clone()).serialize(serializer),

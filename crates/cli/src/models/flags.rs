@@ -87,7 +87,9 @@ impl Flags {
         if let Some(tolerance) = self.tolerance {
             options = options.tolerance(tolerance);
         }
-        self.no_pass.iter().try_fold(options.strategy(self.strategy.is_some()), |options, name| options.without_pass(name))
+        self.no_pass.iter().try_fold(options.strategy(self.strategy.is_some()), |options, name| {
+            options.without_pass(name)
+        })
     }
 
     pub fn view(&self) -> View {

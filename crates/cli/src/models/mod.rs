@@ -151,9 +151,15 @@ fn stats(answers: &[Answer], time: Duration) -> String {
         memory::peak() as f64 / f64::from(1 << 20),
     );
     let mut passes: indexmap::IndexMap<&str, u64> = Default::default();
-    all().flat_map(|stats| &stats.passes).for_each(|(name, count)| *passes.entry(name).or_default() += count);
-    let passes: Vec<String> = passes.iter().map(|(name, count)| format!("{name} {count}")).collect();
-    text += &format!("passes       {}\n", if passes.is_empty() { "none".into() } else { passes.join(", ") });
+    all()
+        .flat_map(|stats| &stats.passes)
+        .for_each(|(name, count)| *passes.entry(name).or_default() += count);
+    let passes: Vec<String> =
+        passes.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    text += &format!(
+        "passes       {}\n",
+        if passes.is_empty() { "none".into() } else { passes.join(", ") }
+    );
     let busiest = all().filter_map(|stats| Some((stats.busiest?, &stats.variables)));
     if let Some(((place, states), variables)) = busiest.max_by_key(|((_, states), _)| *states) {
         text += &format!("most states  {states}, at line {}\n", place.line);

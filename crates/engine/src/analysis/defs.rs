@@ -40,9 +40,19 @@ impl Defs {
         }
         let mut is_param = vec![false; regs];
         unit.params.iter().for_each(|&param| is_param[param as usize] = true);
-        let places = |test: fn(&Instr) -> bool| (0..count).filter(|&at| test(&unit.code[at])).collect();
+        let places =
+            |test: fn(&Instr) -> bool| (0..count).filter(|&at| test(&unit.code[at])).collect();
         let (forks, choices) = (places(Instr::forks), places(Instr::decides));
-        Defs { writes, reads, bypassed_at, jumps_to, is_param, forks, choices, loops: Loops::of(unit) }
+        Defs {
+            writes,
+            reads,
+            bypassed_at,
+            jumps_to,
+            is_param,
+            forks,
+            choices,
+            loops: Loops::of(unit),
+        }
     }
 
     /// None for a register that was made since.
@@ -122,10 +132,14 @@ impl Defs {
     pub fn leads_to(&self, unit: &Unit, from: usize, to: usize) -> bool {
         const FURTHEST: usize = 500;
         let goes_on = |instr: &Instr| {
-            let strays = instr.effects().any(Effects::MAY_NOT_END | Effects::OBSERVES | Effects::ENDS);
-            (!strays || matches!(instr.op, Op::Fail(_))) && instr.target.is_none_or(|target| from < target && target <= to)
+            let strays =
+                instr.effects().any(Effects::MAY_NOT_END | Effects::OBSERVES | Effects::ENDS);
+            (!strays || matches!(instr.op, Op::Fail(_)))
+                && instr.target.is_none_or(|target| from < target && target <= to)
         };
-        (from..from + FURTHEST).contains(&to) && self.are_level(from, to) && unit.code[from + 1..to.max(from + 1)].iter().all(goes_on)
+        (from..from + FURTHEST).contains(&to)
+            && self.are_level(from, to)
+            && unit.code[from + 1..to.max(from + 1)].iter().all(goes_on)
     }
 
     /// Whether the roll at `from` can as well be made just before `to`.
@@ -140,10 +154,17 @@ impl Defs {
     /// The last place after `from`, and level with it, that comes before all these on every way
     /// to them. No choice lies between.
     pub fn latest_before(&self, from: usize, uses: &[usize]) -> usize {
-        let (Some(&first), Some(&last)) = (uses.iter().min(), uses.iter().max()) else { return from + 1 };
+        let (Some(&first), Some(&last)) = (uses.iter().min(), uses.iter().max()) else {
+            return from + 1;
+        };
         let first = self.choices_in(from..first).first().map_or(first, |&choice| choice);
-        let fits = |&at: &usize| self.are_level(from, at) && (at == last || self.dominates(at, last));
-        (from + 1..=first).rev().find(fits).filter(|&at| self.dominates(from, at)).unwrap_or(from + 1)
+        let fits =
+            |&at: &usize| self.are_level(from, at) && (at == last || self.dominates(at, last));
+        (from + 1..=first)
+            .rev()
+            .find(fits)
+            .filter(|&at| self.dominates(from, at))
+            .unwrap_or(from + 1)
     }
 
     /// The write that a read at `at` is sure to see.

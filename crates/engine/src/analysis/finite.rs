@@ -33,7 +33,9 @@ pub fn mark(unit: &mut Unit, heap: &Heap) -> usize {
     // The goal's tally only matters where play can stay for ever.
     for at in 0..unit.code.len() {
         let is_open = |run: Range<usize>| unit.code[run.start].loop_kind() == Some(LoopKind::Open);
-        if matches!(unit.code[at].op, Op::Standing) && !defs.loops.around(at).next().is_some_and(is_open) {
+        if matches!(unit.code[at].op, Op::Standing)
+            && !defs.loops.around(at).next().is_some_and(is_open)
+        {
             unit.code[at] = Instr::jump(Op::Jump, &[], at + 1, unit.code[at].span);
         }
     }
@@ -46,12 +48,18 @@ fn may_end_each_turn(unit: &Unit, defs: &Defs, run: &Range<usize>, at: usize, he
     let (Op::Branch(cmp), &[rolled, Arg::Const(other)]) = (&test.op, &test.ins[..]) else {
         return false;
     };
-    let Some(roll) = defs.reaching(rolled, at).filter(|&roll| roll > run.start) else { return false };
+    let Some(roll) = defs.reaching(rolled, at).filter(|&roll| roll > run.start) else {
+        return false;
+    };
     let faces = match (&unit.code[roll].op, &unit.code[roll].ins[..]) {
         (Op::Die, &[Arg::Const(low), Arg::Const(high)]) if is_small(other) && is_small(high) => {
             [low, high, other.clamp(low, high)]
         }
-        (Op::Coin, &[Arg::Const(num), Arg::Const(den)]) if 0 < num && num < den && is_small(den) => [0, 1, 1],
+        (Op::Coin, &[Arg::Const(num), Arg::Const(den)])
+            if 0 < num && num < den && is_small(den) =>
+        {
+            [0, 1, 1]
+        }
         _ => return false,
     };
     let comes_round = |from: usize| {
@@ -69,7 +77,8 @@ fn may_end_each_turn(unit: &Unit, defs: &Defs, run: &Range<usize>, at: usize, he
         !comes_round(test.target.filter(|_| taken).unwrap_or(at + 1))
     };
     let goes_round = |place: &usize| unit.code[*place].target == Some(run.start);
-    run.clone().filter(goes_round).all(|back| back == at || defs.dominates(at, back)) && faces.iter().any(leaves)
+    run.clone().filter(goes_round).all(|back| back == at || defs.dominates(at, back))
+        && faces.iter().any(leaves)
 }
 
 fn uses_up(unit: &Unit, run: &Range<usize>, reg: Reg) -> bool {

@@ -17,7 +17,10 @@ pub fn liveness(unit: &Unit) -> Vec<Regs> {
             let mut regs = live_after(unit, &live, at);
             regs.retain(|reg| !instr.outs.contains(reg));
             for reg in instr.reads() {
-                regs.binary_search(&reg).err().into_iter().for_each(|place| regs.insert(place, reg));
+                regs.binary_search(&reg)
+                    .err()
+                    .into_iter()
+                    .for_each(|place| regs.insert(place, reg));
             }
             changed |= matches!(instr.op, Op::Head(_)) && regs != live[at];
             live[at] = regs;
@@ -85,7 +88,8 @@ pub struct Loops {
 
 impl Loops {
     pub fn of(unit: &Unit) -> Loops {
-        let (all, mut innermost, mut parents) = (loops(unit), vec![None; unit.code.len()], Vec::new());
+        let (all, mut innermost, mut parents) =
+            (loops(unit), vec![None; unit.code.len()], Vec::new());
         for (index, run) in all.iter().enumerate() {
             parents.push(innermost[run.start]);
             innermost[run.clone()].fill(Some(index));
@@ -96,7 +100,8 @@ impl Loops {
     /// Innermost first. A head is in its own loop.
     pub fn around(&self, at: usize) -> impl Iterator<Item = Range<usize>> {
         let first = self.innermost.get(at).copied().flatten();
-        std::iter::successors(first, |&inner| self.parents[inner]).map(|index| self.all[index].clone())
+        std::iter::successors(first, |&inner| self.parents[inner])
+            .map(|index| self.all[index].clone())
     }
 
     pub fn starting_at(&self, at: usize) -> Option<Range<usize>> {

@@ -43,7 +43,11 @@ impl Range {
                 None => INFINITE,
             };
             let (low, high) = (bound(number.floor()), bound(number.ceil()));
-            return Range::new(low.min(i64::MAX.into()), high.max(i64::MIN.into()), number.is_whole());
+            return Range::new(
+                low.min(i64::MAX.into()),
+                high.max(i64::MIN.into()),
+                number.is_whole(),
+            );
         }
         // Each part is visited once: a list may hold the same long list a million times.
         let (mut parts, mut seen, mut items) = (vec![word], HashSet::default(), None);
@@ -158,7 +162,8 @@ impl Range {
                 } else {
                     a.high.max(0)
                 };
-                let low = if a.low > 0 && b.high < INFINITE { a.low / b.high } else { a.low.min(0) };
+                let low =
+                    if a.low > 0 && b.high < INFINITE { a.low / b.high } else { a.low.min(0) };
                 Range::new(low, high, func == Func::FloorDiv)
             }
             Func::Rem if b.low >= 1 => Range::new(0, b.high - i128::from(whole), whole),
@@ -180,10 +185,7 @@ impl Range {
                 .sized(b.low - a.high + 1, b.high - a.low + 1),
             Func::Index | Func::Least | Func::Greatest => a.item(),
             Func::SetIndex => a.join(c).sized(a.fewest, a.most),
-            Func::Slice
-            | Func::Remove
-            | Func::Minus
-            | Func::Distinct => a.sized(0, a.most),
+            Func::Slice | Func::Remove | Func::Minus | Func::Distinct => a.sized(0, a.most),
             Func::Highest | Func::Lowest => a.sized(a.fewest.min(b.low), a.most.min(b.high)),
             Func::Push | Func::Insert => a.join(b).sized(a.fewest + c.low.max(0), a.most + c.high),
             Func::Concat | Func::Union => a.join(b).sized(a.fewest + b.fewest, a.most + b.most),

@@ -81,7 +81,8 @@ impl Analysis<'_> {
         let mut again = true;
         unit.code.iter_mut().for_each(|instr| instr.known.clear());
         while std::mem::take(&mut again) {
-            let mut flowing = Some(unit.params.iter().copied().zip(args.iter().copied()).collect::<Known>());
+            let mut flowing =
+                Some(unit.params.iter().copied().zip(args.iter().copied()).collect::<Known>());
             // The loop whose opening tests these instructions are.
             let mut testing: Option<&std::ops::Range<usize>> = None;
             for at in 0..unit.code.len() {
@@ -90,7 +91,10 @@ impl Analysis<'_> {
                         merge(&mut arrivals[at], known, &live[at], |_, _, new| new);
                     }
                     flowing = arrivals[at].clone();
-                    testing = loops.binary_search_by_key(&at, |run| run.start).ok().map(|found| &loops[found]);
+                    testing = loops
+                        .binary_search_by_key(&at, |run| run.start)
+                        .ok()
+                        .map(|found| &loops[found]);
                 }
                 let Some(mut known) = flowing.take() else { continue };
                 note_loop(unit, at, &known, testing);
@@ -98,7 +102,9 @@ impl Analysis<'_> {
                 let ins: Vec<Range> =
                     instr.ins.iter().map(|&arg| self.range(arg, &known)).collect();
                 let results = self.results(unit, instr, &ins).into_iter();
-                for (&out, range) in instr.outs.iter().zip(results.chain(std::iter::repeat(Range::ANY))) {
+                for (&out, range) in
+                    instr.outs.iter().zip(results.chain(std::iter::repeat(Range::ANY)))
+                {
                     let scalar = unit.is_scalar(Arg::Reg(out), self.heap);
                     let range = range.meet(unit.regs[out as usize].range);
                     known.insert(out, if scalar { range.sized(0, 0) } else { range });
@@ -112,7 +118,8 @@ impl Analysis<'_> {
                         }
                         let count = widenings.entry((target, reg)).or_insert(0);
                         *count += 1;
-                        let wide = widened(old, new, if *count > WIDENINGS { &[] } else { &thresholds });
+                        let wide =
+                            widened(old, new, if *count > WIDENINGS { &[] } else { &thresholds });
                         wide.meet(unit.regs[reg as usize].range).join(new)
                     };
                     again |=
@@ -132,9 +139,12 @@ impl Analysis<'_> {
             }
         }
         // An instruction with operands of which nothing is known is one that no play reaches.
-        for instr in unit.code.iter_mut().filter(|instr| !instr.known.is_empty() || instr.ins.is_empty()) {
+        for instr in
+            unit.code.iter_mut().filter(|instr| !instr.known.is_empty() || instr.ins.is_empty())
+        {
             let summary = self.summary(&instr.op, &instr.known);
-            let possible = summary.map_or_else(|| possible_effects(instr), |summary| summary.effects);
+            let possible =
+                summary.map_or_else(|| possible_effects(instr), |summary| summary.effects);
             instr.ruled_out = instr.ruled_out | (Effects::STOPS | Effects::ROLLS).without(possible);
             // Later passes read a die's faces as one more argument's range.
             instr.known.extend(summary.map(|summary| summary.result));
@@ -213,7 +223,9 @@ impl Analysis<'_> {
                 return [deck.sized(count.low, count.high.min(deck.most)), rest];
             }
             Op::Roll(_) => face(&ins[1..]).sized(ins[0].low, ins[0].high),
-            Op::Total { fold: Fold::Sum | Fold::KeptSum, .. } => face(&ins[3..]).times(count(ins[2])),
+            Op::Total { fold: Fold::Sum | Fold::KeptSum, .. } => {
+                face(&ins[3..]).times(count(ins[2]))
+            }
             Op::Total { .. } => Range::new(0, ins[0].high.max(0), true),
             Op::Faces { .. } => face(&ins[1..]).sized(0, INFINITE),
             Op::Deal { .. } => count(Range { low: 0, ..ins[1] }),
@@ -222,9 +234,13 @@ impl Analysis<'_> {
             Op::Over { join, .. } => {
                 let each = of_unit.unwrap_or(Range::ANY);
                 match join {
-                    Join::Add => Range::after(Func::Add, &[ins[1], each.times(ins[0].size())], true),
+                    Join::Add => {
+                        Range::after(Func::Add, &[ins[1], each.times(ins[0].size())], true)
+                    }
                     Join::Min | Join::Max => ins[1].join(each),
-                    Join::Items => ins[1].join(each).sized(ins[1].fewest, ins[1].most + ins[0].most),
+                    Join::Items => {
+                        ins[1].join(each).sized(ins[1].fewest, ins[1].most + ins[0].most)
+                    }
                 }
             }
             _ => of_unit.unwrap_or(Range::ANY),
@@ -241,14 +257,22 @@ fn possible_effects(instr: &Instr) -> Effects {
     let safe = match instr.op {
         Op::Apply(Func::Div | Func::FloorDiv | Func::Rem) => b.low > 0 || b.high < 0,
         Op::Apply(Func::Pow) => b.is_whole_from(0) || b.whole && a.low > 0,
-        Op::Apply(Func::Require(need)) => a.whole && a.low.max(i64::MIN.into()) >= need.least().into(),
+        Op::Apply(Func::Require(need)) => {
+            a.whole && a.low.max(i64::MIN.into()) >= need.least().into()
+        }
         Op::Apply(Func::Index | Func::SetIndex) => in_list(b),
         Op::Apply(Func::Slice) => in_list(b) && in_list(instr.known(2)),
         Op::Pick | Op::Draw => a.fewest >= 1,
         Op::Coin => a.low >= 0 && b.low >= a.high.max(1),
-        Op::Roll(Source::Uniform) | Op::Faces { source: Source::Uniform, .. } if has_faces(b, instr.known(2)) => return Effects::ROLLS,
+        Op::Roll(Source::Uniform) | Op::Faces { source: Source::Uniform, .. }
+            if has_faces(b, instr.known(2)) =>
+        {
+            return Effects::ROLLS;
+        }
         Op::Total { .. } if has_faces(instr.known(3), instr.known(4)) => return Effects::ROLLS,
-        Op::Roll(_) | Op::Faces { .. } | Op::Total { .. } => return Effects::ROLLS | Effects::FAULTS,
+        Op::Roll(_) | Op::Faces { .. } | Op::Total { .. } => {
+            return Effects::ROLLS | Effects::FAULTS;
+        }
         _ => false,
     };
     if safe { Effects::ALL.without(Effects::FAULTS) } else { Effects::ALL }

@@ -9,9 +9,17 @@ use crate::runtime::{Cmp, Func};
 /// The test of a loop is the instruction after its head.
 #[derive(Clone, Copy)]
 pub enum Driver {
-    Items { item: Reg, rest: Reg },
+    Items {
+        item: Reg,
+        rest: Reg,
+    },
     /// The counter goes up by 1 at `step`, once in every turn, while it is below `bound + past`.
-    Counter { counter: Reg, bound: Arg, past: i64, step: usize },
+    Counter {
+        counter: Reg,
+        bound: Arg,
+        past: i64,
+        step: usize,
+    },
 }
 
 pub struct Turns {
@@ -27,11 +35,13 @@ impl Turns {
         let exit = test.target.filter(|exit| !run.contains(exit))?;
         let driver = match (&test.op, &test.ins[..]) {
             (Op::Next, &[Arg::Reg(rest)]) if test.outs[1] == rest => {
-                let alone = defs.reads(rest).len() == 1 && defs.writes_in(rest, run.clone()).len() == 1;
+                let alone =
+                    defs.reads(rest).len() == 1 && defs.writes_in(rest, run.clone()).len() == 1;
                 alone.then_some(Driver::Items { item: test.outs[0], rest })?
             }
             (&Op::Branch(cmp), &[a, b]) => {
-                let (side, cmp) = if matches!(cmp, Cmp::Lt | Cmp::Le) { (1, cmp.mirrored()) } else { (0, cmp) };
+                let (side, cmp) =
+                    if matches!(cmp, Cmp::Lt | Cmp::Le) { (1, cmp.mirrored()) } else { (0, cmp) };
                 let (counter, bound) = ([a, b][side].reg()?, [b, a][side]);
                 let &[step] = defs.writes_in(counter, run.clone()) else { return None };
                 let mut backs = run.clone().filter(|&at| unit.code[at].target == Some(run.start));
@@ -43,7 +53,12 @@ impl Turns {
                     && unit.code[step].ins == [Arg::Reg(counter), Arg::ONE]
                     && defs.loops.around(step).next().as_ref() == Some(run)
                     && backs.all(|back| defs.dominates(step, back));
-                fits.then_some(Driver::Counter { counter, bound, past: (cmp == Cmp::Gt).into(), step })?
+                fits.then_some(Driver::Counter {
+                    counter,
+                    bound,
+                    past: (cmp == Cmp::Gt).into(),
+                    step,
+                })?
             }
             _ => return None,
         };
@@ -72,13 +87,16 @@ impl Turns {
     pub fn runs_through(&self, unit: &Unit) -> bool {
         self.body().all(|at| {
             let fails = |at: usize| matches!(unit.code[at].op, Op::Fail(_));
-            (!unit.code[at].ends_play() || fails(at)) && unit.successors(at).all(|next| self.run.contains(&next))
+            (!unit.code[at].ends_play() || fails(at))
+                && unit.successors(at).all(|next| self.run.contains(&next))
         })
     }
 
     /// Whether the loop hands on nothing but these registers.
     pub fn only_gives(&self, unit: &Unit, live: &[flow::Regs], regs: &[Reg]) -> bool {
-        flow::written(unit, self.run.clone()).iter().all(|reg| regs.contains(reg) || !flow::has(&live[self.exit], *reg))
+        flow::written(unit, self.run.clone())
+            .iter()
+            .all(|reg| regs.contains(reg) || !flow::has(&live[self.exit], *reg))
     }
 }
 
@@ -86,14 +104,20 @@ impl Turns {
 /// loop with chance in it adds to.
 pub fn dealt(unit: &Unit) -> Vec<bool> {
     let (mut dealt, mut grew) = (vec![false; unit.regs.len()], true);
-    for run in flow::loops(unit).into_iter().filter(|run| unit.code[run.clone()].iter().any(Instr::forks)) {
-        let adding = unit.code[run].iter().filter(|instr| instr.applies(Func::Push) || instr.applies(Func::Insert));
+    for run in
+        flow::loops(unit).into_iter().filter(|run| unit.code[run.clone()].iter().any(Instr::forks))
+    {
+        let adding = unit.code[run]
+            .iter()
+            .filter(|instr| instr.applies(Func::Push) || instr.applies(Func::Insert));
         adding.for_each(|instr| dealt[instr.outs[0] as usize] = true);
     }
     while std::mem::take(&mut grew) {
         for instr in &unit.code {
             let passes_on = matches!(instr.op, Op::Apply(_) | Op::Over { .. } | Op::Next | Op::Pop);
-            if matches!(instr.op, Op::Roll(_) | Op::Hand | Op::Shuffle) || passes_on && instr.reads().any(|reg| dealt[reg as usize]) {
+            if matches!(instr.op, Op::Roll(_) | Op::Hand | Op::Shuffle)
+                || passes_on && instr.reads().any(|reg| dealt[reg as usize])
+            {
                 for &out in instr.outs.iter().filter(|&&out| !unit.kind(out).is_scalar()) {
                     grew |= !std::mem::replace(&mut dealt[out as usize], true);
                 }

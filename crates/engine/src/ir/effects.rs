@@ -59,10 +59,16 @@ impl Op {
             Op::Head(_) => E::NONE,
             Op::Memo(_) => E::FAULTS,
             Op::Tally(_) | Op::Standing => E::TALLIES,
-            Op::Die | Op::DieAgainst(_) | Op::Hand | Op::Shuffle | Op::Deal { .. } | Op::Share => E::ROLLS,
+            Op::Die | Op::DieAgainst(_) | Op::Hand | Op::Shuffle | Op::Deal { .. } | Op::Share => {
+                E::ROLLS
+            }
             Op::Coin | Op::Pick | Op::PickWeighted | Op::Draw | Op::Urn(_) => E::ROLLS | E::FAULTS,
             Op::Total { times: Some(_), .. } | Op::Call { times: Some(_), .. } => unit | E::TALLIES,
-            Op::Roll(_) | Op::Total { .. } | Op::Call { .. } | Op::Over { .. } | Op::Faces { .. } => unit,
+            Op::Roll(_)
+            | Op::Total { .. }
+            | Op::Call { .. }
+            | Op::Over { .. }
+            | Op::Faces { .. } => unit,
             Op::Choose { .. } => E::CHOOSES | E::FAULTS,
             Op::Yield => E::YIELDS,
             Op::End | Op::EndWithTally | Op::EndElsewhere => E::ENDS,

@@ -13,8 +13,15 @@ const MOST_WORDS: usize = 1 << 24;
 pub fn call(unit: &Unit, args: &[Word], heap: &mut Heap) -> Option<Vec<Word>> {
     let param = |reg: Reg| args.get(unit.params.iter().position(|&param| param == reg)?).copied();
     let (at, values) = interpret(unit, &(0..unit.code.len()), param, heap)?;
-    let result = |arg: &Arg| arg.constant().or_else(|| values.get(&arg.reg()?).copied().or(param(arg.reg()?)));
-    unit.code[at].ins.iter().map(result).collect::<Option<_>>().filter(|_| unit.code[at].op == Op::End)
+    let result = |arg: &Arg| {
+        arg.constant().or_else(|| values.get(&arg.reg()?).copied().or(param(arg.reg()?)))
+    };
+    unit.code[at]
+        .ins
+        .iter()
+        .map(result)
+        .collect::<Option<_>>()
+        .filter(|_| unit.code[at].op == Op::End)
 }
 
 /// Where play leaves a run of code or ends, and what it has written by then. None if that takes a fault, too

@@ -60,7 +60,7 @@ pub struct Unit {
     pub code: Vec<Instr>,
     pub regs: Vec<Register>,
     pub params: Vec<Reg>,
-    /// Whether scores are lowered together in it, which only pays if that leaves it finite.
+    /// Whether the `leads` pass changed it, which only pays if that leaves it finite.
     pub has_lead: bool,
 }
 
@@ -158,7 +158,9 @@ impl Instr {
         use Func::*;
         let fixed = |index: usize| self.ins[index].constant().is_some();
         match self.op {
-            Op::Apply(Copy | Add | Sub | Mul | Abs | Floor | Ceil | Compare(_) | Min | Max | Select) => true,
+            Op::Apply(
+                Copy | Add | Sub | Mul | Abs | Floor | Ceil | Compare(_) | Min | Max | Select,
+            ) => true,
             Op::Apply(List | Size | Sum | Count | Sorted | Reverse | Counts | Distinct) => true,
             Op::Apply(LargestSet | LongestStraight | Concat | Union) => true,
             Op::Apply(Div | FloorDiv | Rem | Index) => fixed(1) && !self.is_risky(),
@@ -167,7 +169,9 @@ impl Instr {
             Op::Apply(Least | Greatest) => self.known(0).fewest > 0,
             Op::Branch(_) | Op::Jump | Op::End | Op::Next => true,
             Op::Head(_) => !self.is_risky(),
-            Op::Die | Op::Coin | Op::Pick | Op::Total { .. } => !self.is_risky() && self.reads().next().is_none(),
+            Op::Die | Op::Coin | Op::Pick | Op::Total { .. } => {
+                !self.is_risky() && self.reads().next().is_none()
+            }
             _ => false,
         }
     }
@@ -178,9 +182,15 @@ impl Instr {
         let alone = self.ins.iter().skip(1).all(|arg| *arg != self.ins[0]);
         alone
             && match self.op {
-                Op::Apply(Size | Sum | Least | Greatest | Count | Sorted | Counts | Distinct | ToBag) => true,
-                Op::Apply(Highest | Lowest | LargestSet | LongestStraight | Subsets) | Op::Pick => true,
-                Op::Over { join, .. } => join != Join::Items || matches!(unit.kind(self.outs[0]), Kind::Bag(_)),
+                Op::Apply(
+                    Size | Sum | Least | Greatest | Count | Sorted | Counts | Distinct | ToBag,
+                ) => true,
+                Op::Apply(Highest | Lowest | LargestSet | LongestStraight | Subsets) | Op::Pick => {
+                    true
+                }
+                Op::Over { join, .. } => {
+                    join != Join::Items || matches!(unit.kind(self.outs[0]), Kind::Bag(_))
+                }
                 _ => false,
             }
     }
@@ -281,7 +291,8 @@ impl Unit {
         for (at, instr) in std::mem::take(&mut self.code).into_iter().enumerate() {
             let (start, is_head) = (self.code.len(), instr.loop_kind().is_some());
             replace(at, instr, &mut self.code);
-            let head = self.code[start..].iter().rposition(|new| is_head && new.loop_kind().is_some());
+            let head =
+                self.code[start..].iter().rposition(|new| is_head && new.loop_kind().is_some());
             places.push(start);
             heads.push(start + head.unwrap_or(0));
         }

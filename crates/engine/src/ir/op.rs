@@ -21,7 +21,10 @@ pub enum Op {
     Pop,
     /// `(items, start, arguments…)`: joins to `start` what the unit gives for each item and those
     /// arguments.
-    Over { unit: UnitId, join: Join },
+    Over {
+        unit: UnitId,
+        join: Join,
+    },
     /// Runs a unit that has no chance in it, and remembers its results.
     Memo(UnitId),
     /// Adds this multiple of its argument to the tally.
@@ -57,9 +60,15 @@ pub enum Op {
     /// `(count, source…)`: begins a walk through so many dice. Gives the list of their faces,
     /// ascending, and in a simulation the dice themselves. The walk is `itemwise` unless it asks
     /// which dice are alike.
-    Faces { source: Source, itemwise: bool },
+    Faces {
+        source: Source,
+        itemwise: bool,
+    },
     /// `(face, left, dice, source…)`: how many of the dice that are left show this face.
-    Deal { source: Source, descending: bool },
+    Deal {
+        source: Source,
+        descending: bool,
+    },
     /// `(face, left, here, later)`: how many of so many cards are among the `here` of this face,
     /// when there are `later` others.
     Share,
@@ -67,14 +76,26 @@ pub enum Op {
     Roll(Source),
     /// `(count, skipped, kept, source…)`: one number from a pool of dice. With `times`, that
     /// multiple of it goes to the tally instead of a register.
-    Total { source: Source, fold: Fold, times: Option<i64> },
+    Total {
+        source: Source,
+        fold: Fold,
+        times: Option<i64>,
+    },
     /// With `times`, as for `Total`.
-    Call { unit: UnitId, times: Option<i64> },
+    Call {
+        unit: UnitId,
+        times: Option<i64>,
+    },
     /// Picks from a list. `id` is the same in every slice of the model. A second argument is what
     /// the options were made of, and is only there to be shown.
-    Choose { id: usize, opponent: bool },
+    Choose {
+        id: usize,
+        opponent: bool,
+    },
     /// `(options, state…)`: takes what the solved strategy takes.
-    Follow { id: usize },
+    Follow {
+        id: usize,
+    },
     /// Counts its arguments, which are like those of the model's `End`, towards long-run shares.
     Yield,
     /// Ends the unit with its arguments. Those of the model are a kind's number and a value, for

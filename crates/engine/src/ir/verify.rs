@@ -24,7 +24,9 @@ pub fn verify(unit: &Unit, units: &[Unit]) -> Result<(), String> {
     }
     let (loops, reached) = (flow::Loops::of(unit), flow::reachable(unit, [0]));
     for (at, instr) in unit.code.iter().enumerate().filter(|&(at, _)| reached[at]) {
-        let enters = |target: usize| loops.around(target).all(|run| run.start == target || run.contains(&at));
+        let enters = |target: usize| {
+            loops.around(target).all(|run| run.start == target || run.contains(&at))
+        };
         rule(instr.target.is_none_or(enters), at, "a loop is entered at its head")?;
     }
     let unset = flow::live_at_entry(unit).into_iter().find(|reg| !unit.params.contains(reg));

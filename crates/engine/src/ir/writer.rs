@@ -104,7 +104,9 @@ impl Writer {
     pub fn import(&mut self, value: Arg, from: &Unit, passed: &mut Vec<(Reg, Arg)>) -> Arg {
         let Arg::Reg(outer) = value else { return value };
         let known = passed.iter().find(|pair| pair.1 == value).map(|pair| pair.0);
-        Arg::Reg(known.unwrap_or_else(|| passed.push_mut((self.register(from.kind(outer)), value)).0))
+        Arg::Reg(
+            known.unwrap_or_else(|| passed.push_mut((self.register(from.kind(outer)), value)).0),
+        )
     }
 
     /// Rolls one die of a pool.

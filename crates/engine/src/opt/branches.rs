@@ -32,20 +32,47 @@ fn jump_counts(unit: &Unit) -> Vec<u32> {
 
 /// Makes one computation of a branch that picks between two numbers written in the model.
 fn select(unit: &mut Unit) -> usize {
+    const REACH: usize = 256;
     let jumps_to = jump_counts(unit);
-    let pick = |at: usize| {
-        let [test, otherwise, jump, taken] = unit.code.get(at..at + 4)? else { return None };
-        let constant = |copy: &Instr| copy.ins.first()?.constant().filter(|&word| copy.applies(Func::Copy) && is_small(word));
-        let fits = test.target == Some(at + 3) && jumps_to[at + 1..at + 4] == [0, 0, 1] && jump.op == Op::Jump && jump.target == Some(at + 4);
-        let (Op::Branch(cmp), true) = (&test.op, fits && otherwise.outs == taken.outs) else { return None };
-        Some((*cmp, [constant(taken)?, constant(otherwise)?].map(Arg::Const), taken.outs[0]))
+    let constant = |copy: &Instr| {
+        copy.ins.first()?.constant().filter(|&word| copy.applies(Func::Copy) && is_small(word))
     };
-    let picks: Vec<_> = (0..unit.code.len()).map(|at| pick(at).filter(|pick| unit.kind(pick.2).is_scalar())).collect();
+    let pick = |at: usize| {
+        let (test, otherwise) =
+            (&unit.code[at], unit.code.get(at + 1).filter(|_| jumps_to[at + 1] == 0)?);
+        let (&Op::Branch(cmp), Some(to)) = (&test.op, test.target) else { return None };
+        // The other number is stored in the other arm, or before the test.
+        let (taken, join) = match unit.code.get(at + 2)? {
+            jump if to == at + 3
+                && jumps_to[at + 2..at + 4] == [0, 1]
+                && jump.op == Op::Jump
+                && jump.target == Some(at + 4) =>
+            {
+                (&unit.code[to], at + 4)
+            }
+            _ if to == at + 2 => {
+                let straight =
+                    (0..at).rev().take(REACH).take_while(|&before| jumps_to[before + 1] == 0);
+                (
+                    straight
+                        .map(|before| &unit.code[before])
+                        .find(|instr| instr.outs.iter().any(|out| otherwise.outs.contains(out)))?,
+                    to,
+                )
+            }
+            _ => return None,
+        };
+        let values = [constant(taken)?, constant(otherwise)?].map(Arg::Const);
+        (otherwise.outs == taken.outs).then_some((cmp, values, taken.outs[0], join))
+    };
+    let picks: Vec<_> = (0..unit.code.len())
+        .map(|at| pick(at).filter(|pick| unit.kind(pick.2).is_scalar()))
+        .collect();
     unit.expand(|at, test, code| {
-        let Some((cmp, [taken, otherwise], out)) = picks[at] else { return false };
+        let Some((cmp, [taken, otherwise], out, join)) = picks[at] else { return false };
         let holds = code.compute(Func::Compare(cmp), &test.ins, &Kind::Bool);
         code.update(out, Func::Select, &[holds, taken, otherwise]);
-        code.code.push(Instr::jump(Op::Jump, &[], at + 4, test.span));
+        code.code.push(Instr::jump(Op::Jump, &[], join, test.span));
         true
     })
 }
@@ -55,7 +82,9 @@ fn extreme(code: &[Instr], at: usize, jumps_to: &[u32]) -> Option<(Instr, usize)
     let (test, target) = (&code[at], code[at].target.filter(|&target| target > at)?);
     let (&Op::Branch(cmp), &[a, b]) = (&test.op, &test.ins[..]) else { return None };
     let copied = |at: usize| -> Option<(Reg, Arg)> {
-        code.get(at).filter(|instr| instr.applies(Func::Copy)).map(|copy| (copy.outs[0], copy.ins[0]))
+        code.get(at)
+            .filter(|instr| instr.applies(Func::Copy))
+            .map(|copy| (copy.outs[0], copy.ins[0]))
     };
     let (out, otherwise) = copied(at + 1).filter(|_| jumps_to[at + 1] == 0)?;
     // Where play goes after each side, which is the same place for both.
@@ -74,21 +103,27 @@ fn extreme(code: &[Instr], at: usize, jumps_to: &[u32]) -> Option<(Instr, usize)
     // For whole numbers, `a > 2` is `a >= 3`.
     let step = if matches!(cmp, Cmp::Gt | Cmp::Le) { 1 } else { -1 };
     let is_bound = |value: Arg| {
-        value == b || test.known(0).whole && b.constant().is_some_and(|b| is_small(b) && value == Arg::Const(b + step))
+        value == b
+            || test.known(0).whole
+                && b.constant().is_some_and(|b| is_small(b) && value == Arg::Const(b + step))
     };
     let (keeps_a, bound) = if taken == a { (true, otherwise) } else { (false, taken) };
     let func = if keeps_a == greater { Func::Max } else { Func::Min };
-    ([taken, otherwise].contains(&a) && is_bound(bound)).then(|| (Instr::compute(func, out, &[a, bound], test.span), join))
+    ([taken, otherwise].contains(&a) && is_bound(bound))
+        .then(|| (Instr::compute(func, out, &[a, bound], test.span), join))
 }
 
 /// Where a constant is stored and play goes straight to a test of it, skips the test.
 fn thread(unit: &mut Unit) -> usize {
     let (targets, mut skips) = (flow::jump_targets(unit), vec![None; unit.code.len()]);
     for (at, pair) in unit.code.windows(2).enumerate() {
-        let (Op::Apply(Func::Copy), &[Arg::Const(value)]) = (&pair[0].op, &pair[0].ins[..]) else { continue };
+        let (Op::Apply(Func::Copy), &[Arg::Const(value)]) = (&pair[0].op, &pair[0].ins[..]) else {
+            continue;
+        };
         let next = pair[1].target.filter(|_| pair[1].op == Op::Jump).unwrap_or(at + 1);
         let test = &unit.code[next];
-        if let (Op::Branch(cmp), &[Arg::Reg(reg), Arg::Const(other)], Some(target)) = (&test.op, &test.ins[..], test.target)
+        if let (Op::Branch(cmp), &[Arg::Reg(reg), Arg::Const(other)], Some(target)) =
+            (&test.op, &test.ins[..], test.target)
             && targets[next]
             && reg == pair[0].outs[0]
             && is_small(value)

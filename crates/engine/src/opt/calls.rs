@@ -16,7 +16,8 @@ const LONGEST: usize = 2_000;
 
 /// Every unit, each after those that it runs unless they are recursive.
 pub fn callees_first(units: &[Unit]) -> Vec<UnitId> {
-    let callees = |id: u32| units[id as usize].code.iter().filter_map(|instr| Some(instr.op.unit()? as u32));
+    let callees =
+        |id: u32| units[id as usize].code.iter().filter_map(|instr| Some(instr.op.unit()? as u32));
     components(units.len(), callees).nodes().iter().map(|&id| id as usize).collect()
 }
 
@@ -55,13 +56,17 @@ struct TailCall {
 /// If every call that the unit makes of itself is in last place, makes a loop of them.
 pub fn loop_tail_calls(unit: &mut Unit, id: UnitId) -> usize {
     let calls = (0..unit.code.len()).filter(|&at| unit.code[at].op.unit() == Some(id));
-    let tails: Option<foldhash::HashMap<usize, TailCall>> = calls.map(|at| Some((at, tail_call(unit, at)?))).collect();
+    let tails: Option<foldhash::HashMap<usize, TailCall>> =
+        calls.map(|at| Some((at, tail_call(unit, at)?))).collect();
     let Some(tails) = tails.filter(|tails| !tails.is_empty()) else { return 0 };
-    let added = tails.values().any(|tail| !tail.terms.is_empty()).then(|| unit.register(Kind::Number));
+    let added =
+        tails.values().any(|tail| !tail.terms.is_empty()).then(|| unit.register(Kind::Number));
     let (params, span) = (unit.params.clone(), unit.code[0].span);
     unit.expand(|at, instr, code| {
         if let Some(tail) = tails.get(&at) {
-            let held = |(&arg, &param): (&Arg, &Reg)| Arg::Reg(code.copy_of(arg, &code.kind(Arg::Reg(param))));
+            let held = |(&arg, &param): (&Arg, &Reg)| {
+                Arg::Reg(code.copy_of(arg, &code.kind(Arg::Reg(param))))
+            };
             let args: Vec<Arg> = instr.ins.iter().zip(&params).map(held).collect();
             code.code.extend(tail.independent.iter().cloned());
             for (&term, added) in tail.terms.iter().zip(added.into_iter().cycle()) {
@@ -79,7 +84,8 @@ pub fn loop_tail_calls(unit: &mut Unit, id: UnitId) -> usize {
     });
     // A function cannot yield, so that marks the jumps back until there is a head to aim them at.
     let zero = added.map(|added| Instr::compute(Func::Copy, added, &[Arg::ZERO], span));
-    let lead: Vec<Instr> = zero.into_iter().chain([Instr::new(Op::head(LoopKind::Open), &[], &[], span)]).collect();
+    let lead: Vec<Instr> =
+        zero.into_iter().chain([Instr::new(Op::head(LoopKind::Open), &[], &[], span)]).collect();
     for instr in &mut unit.code {
         instr.target = instr.target.map(|target| target + lead.len());
         if instr.op == Op::Yield {
@@ -93,8 +99,10 @@ pub fn loop_tail_calls(unit: &mut Unit, id: UnitId) -> usize {
 fn tail_call(unit: &Unit, at: usize) -> Option<TailCall> {
     let (call, writes) = (&unit.code[at], flow::write_counts(unit));
     let in_loop = flow::Loops::of(unit).around(at).next().is_some();
-    let mut result = Arg::Reg(*call.outs.first().filter(|_| matches!(call.op, Op::Call { .. }) && !in_loop)?);
-    let (mut tail, mut made, mut next) = (TailCall { independent: Vec::new(), terms: Vec::new() }, vec![result], at + 1);
+    let mut result =
+        Arg::Reg(*call.outs.first().filter(|_| matches!(call.op, Op::Call { .. }) && !in_loop)?);
+    let (mut tail, mut made, mut next) =
+        (TailCall { independent: Vec::new(), terms: Vec::new() }, vec![result], at + 1);
     loop {
         let instr = &unit.code[next];
         let is_plain = |arg: &Arg| !made.contains(arg);
@@ -102,7 +110,9 @@ fn tail_call(unit: &Unit, at: usize) -> Option<TailCall> {
             (Op::End, ins) => return (ins == [result]).then_some(tail),
             (Op::Jump, _) if instr.target > Some(next) => next = instr.target? - 1,
             (Op::Apply(Func::Copy), &[from]) if from == result => result = Arg::Reg(instr.outs[0]),
-            (Op::Apply(Func::Add), &[from, term] | &[term, from]) if from == result && is_plain(&term) => {
+            (Op::Apply(Func::Add), &[from, term] | &[term, from])
+                if from == result && is_plain(&term) =>
+            {
                 tail.terms.push(term);
                 result = Arg::Reg(instr.outs[0]);
             }

@@ -1,16 +1,20 @@
 //! Capping numbers that grow without bound, where all that is asked of them is a comparison.
 //!
+//! ```text
+//! d6! + 2 >= 8      # the total stops at 6
+//! ```
+//!
 //! A register's *demand* is a range such that clamping its value to it changes nothing that can be
 //! observed. It always touches the range that the value is known to lie in at each use, so a
 //! clamped value stays inside that, and the bounds of one operand can be trusted for the other.
 
 use foldhash::HashMap;
 
-use crate::analysis::flow;
 use crate::analysis::interval::{INFINITE, Range};
+use crate::analysis::{Defs, flow};
 use crate::ir::{Arg, Fold, Instr, Op, Reg, Source, Unit, UnitId};
-use crate::runtime::{Cmp, Func, Heap};
 use crate::ir::{Kind, Span};
+use crate::runtime::{Cmp, Func, Heap};
 
 /// Passes after which a demand that still grows is taken to grow for ever.
 const PATIENCE: usize = 10;
@@ -73,6 +77,31 @@ pub fn apply(unit: &mut Unit, result: Demand, heap: &Heap, caps: &mut Caps) -> u
             }
         }
     }
+    // A running total that is written out, and not in a loop.
+    let (defs, mut after) = (Defs::of(unit), HashMap::default());
+    for (at, instr) in unit
+        .code
+        .iter()
+        .enumerate()
+        .filter(|(_, instr)| instr.applies(Func::Add) && instr.reads().count() == 2)
+    {
+        let (out, range) =
+            (instr.outs[0], Range::after(Func::Add, &[instr.known(0), instr.known(1)], true));
+        if defs.only_write(out).is_some()
+            && defs
+                .reads(out)
+                .last()
+                .is_some_and(|&read| !defs.forks_in(at..read.max(at)).is_empty())
+        {
+            let (low, high) = demands[out as usize].bounds();
+            let bounds = (
+                low.filter(|&low| range.low < low.into()),
+                high.filter(|&high| range.high > high.into()),
+            );
+            altered[out as usize] |= bounds != (None, None);
+            after.insert(at, clamps_of(out, bounds, instr.span));
+        }
+    }
     for instr in &mut unit.code {
         let demand = instr.outs.first().map_or(Demand::ALL, |&out| demands[out as usize]);
         let (of_die, differs) = cap_pool(instr, demand);
@@ -106,6 +135,7 @@ pub fn apply(unit: &mut Unit, result: Demand, heap: &Heap, caps: &mut Caps) -> u
         };
         code.extend(site.and_then(|site| clamps.get(&site)).into_iter().flatten().cloned());
         code.push(instr);
+        code.extend(after.remove(&at).into_iter().flatten());
     });
     capped
 }
@@ -128,7 +158,9 @@ fn clamps_of(
 /// Passes a demand on to a pool. Gives that on its die, and whether its result may then differ.
 fn cap_pool(instr: &mut Instr, demand: Demand) -> (Demand, bool) {
     let face = instr.known(instr.ins.len());
-    let Some(high) = demand.bounds().1.filter(|_| demand != Demand::NONE) else { return (Demand::ALL, false) };
+    let Some(high) = demand.bounds().1.filter(|_| demand != Demand::NONE) else {
+        return (Demand::ALL, false);
+    };
     match &mut instr.op {
         Op::Total { fold: Fold::LargestSet { cap } | Fold::LongestStraight { cap }, .. } => {
             *cap = high.max(1) as u64;
@@ -137,7 +169,9 @@ fn cap_pool(instr: &mut Instr, demand: Demand) -> (Demand, bool) {
         Op::Total { source: Source::Unit(_), .. } if face.low >= 0 && face.high == INFINITE => {
             (Demand::new(-INFINITE, face.low.max(high.into())), true)
         }
-        Op::Faces { source: Source::Unit(_), itemwise: true } if !face.has_bounds() => (demand, true),
+        Op::Faces { source: Source::Unit(_), itemwise: true } if !face.has_bounds() => {
+            (demand, true)
+        }
         _ => (Demand::ALL, false),
     }
 }
@@ -220,7 +254,9 @@ fn demand_on(instr: &Instr, index: usize, out: Demand, scalar: bool) -> Option<D
         Op::Apply(Func::Sub) => {
             passed(shifted(-out.high, other.low), shifted(-out.low, other.high))
         }
-        Op::Apply(Func::Div | Func::FloorDiv) if let (0, Arg::Const(by @ 1..=LARGEST_DIVISOR)) = (index, instr.ins[1]) => {
+        Op::Apply(Func::Div | Func::FloorDiv)
+            if let (0, Arg::Const(by @ 1..=LARGEST_DIVISOR)) = (index, instr.ins[1]) =>
+        {
             passed(out.low * i128::from(by), out.high * i128::from(by))
         }
         Op::Apply(Func::Floor | Func::Ceil) => passed(out.low, out.high),

@@ -29,20 +29,46 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
             instr.outs.iter().copied().find(|out| fills && family.contains(out))
         };
         // A value that is settled once for all, before any card is drawn, can be tested against.
-        let first_draw = unit.code.iter().position(|instr| draws(instr) && family.contains(&instr.outs[1]));
+        let first_draw =
+            unit.code.iter().position(|instr| draws(instr) && family.contains(&instr.outs[1]));
         let settled = |reg: Reg| {
-            let write = defs.only_write(reg).filter(|&write| defs.loops.around(write).next().is_none());
-            let before = |write: usize| Some(write) < first_draw && (write + 1..unit.code.len()).all(|at| !family.iter().any(|&bag| unit.code[at].mentions(bag)) || defs.dominates(write, at));
-            write.filter(|&write| before(write)).map(Some).or(unit.params.contains(&reg).then_some(None).filter(|_| defs.writes(reg).is_empty()))
+            let write =
+                defs.only_write(reg).filter(|&write| defs.loops.around(write).next().is_none());
+            let before = |write: usize| {
+                Some(write) < first_draw
+                    && (write + 1..unit.code.len()).all(|at| {
+                        !family.iter().any(|&bag| unit.code[at].mentions(bag))
+                            || defs.dominates(write, at)
+                    })
+            };
+            write.filter(|&write| before(write)).map(Some).or(unit
+                .params
+                .contains(&reg)
+                .then_some(None)
+                .filter(|_| defs.writes(reg).is_empty()))
         };
-        let Some((reading, given)) = reading(unit, &optimiser.units, &family, |reg| settled(reg).is_some()) else { continue };
+        let Some((reading, given)) =
+            reading(unit, &optimiser.units, &family, |reg| settled(reg).is_some())
+        else {
+            continue;
+        };
         let ready = given.iter().filter_map(|value| settled(value.reg()?)?).max();
-        let live = ready.map(|ready| flow::live_after(unit, &flow::liveness(unit), ready)).unwrap_or_default();
-        let coarsened = |bag: Reg, span| Instr::new(Op::Coarsen(reading.clone()), &[bag], &[&[Arg::Reg(bag)], &given[..]].concat(), span);
+        let live = ready
+            .map(|ready| flow::live_after(unit, &flow::liveness(unit), ready))
+            .unwrap_or_default();
+        let coarsened = |bag: Reg, span| {
+            Instr::new(
+                Op::Coarsen(reading.clone()),
+                &[bag],
+                &[&[Arg::Reg(bag)], &given[..]].concat(),
+                span,
+            )
+        };
         unit.rewrite(|at, instr, code| {
             let (span, bag) = (instr.span, fills(&instr).filter(|_| Some(at) > ready));
             code.push(instr);
-            let waiting = live.iter().copied().filter(|bag| Some(at) == ready && family.contains(bag));
+            let waiting =
+                live.iter().copied().filter(|bag| Some(at) == ready && family.contains(bag));
             code.extend(bag.into_iter().chain(waiting).map(|bag| coarsened(bag, span)));
         });
         count += 1;
@@ -71,7 +97,9 @@ fn moves(instr: &Instr) -> Vec<Option<Reg>> {
     let first = instr.ins.first().and_then(|first| first.reg());
     match instr.op {
         Op::Draw => vec![first, Some(instr.outs[1])],
-        Op::Hand | Op::Apply(Func::Copy) => instr.outs.iter().map(|&out| Some(out)).chain([first]).collect(),
+        Op::Hand | Op::Apply(Func::Copy) => {
+            instr.outs.iter().map(|&out| Some(out)).chain([first]).collect()
+        }
         Op::Apply(Func::Union) => vec![first, instr.ins[1].reg(), Some(instr.outs[0])],
         _ => Vec::new(),
     }
@@ -93,7 +121,12 @@ fn family(unit: &Unit, bag: Reg) -> Vec<Reg> {
 
 /// All that is asked of the cards of these bags, unless that may be everything, and the values
 /// that they are tested against.
-fn reading(unit: &Unit, units: &[Unit], family: &[Reg], is_settled: impl Fn(Reg) -> bool) -> Option<(Reading, Vec<Arg>)> {
+fn reading(
+    unit: &Unit,
+    units: &[Unit],
+    family: &[Reg],
+    is_settled: impl Fn(Reg) -> bool,
+) -> Option<(Reading, Vec<Arg>)> {
     let writes = flow::write_counts(unit);
     // Registers that hold a card or something made of one alone, with its place among the values.
     let mut made: Vec<(Reg, usize)> = Vec::new();
@@ -105,25 +138,38 @@ fn reading(unit: &Unit, units: &[Unit], family: &[Reg], is_settled: impl Fn(Reg)
                 continue;
             }
             Op::Hand | Op::Apply(Func::Copy | Func::Size | Func::Union) => continue,
-            Op::Apply(Func::Insert) if family.contains(&instr.outs[0]) && instr.ins[1].reg().is_none_or(|card| !family.contains(&card)) => continue,
+            Op::Apply(Func::Insert)
+                if family.contains(&instr.outs[0])
+                    && instr.ins[1].reg().is_none_or(|card| !family.contains(&card)) =>
+            {
+                continue;
+            }
             Op::Apply(Func::Count) => (Test::Apply(Func::Compare(Cmp::Eq)), &instr.ins[1..]),
-            Op::Over { unit: each, .. } if instr.ignores_order(unit) && !instr.effects().any(Effects::ROLLS) => {
+            Op::Over { unit: each, .. }
+                if instr.ignores_order(unit) && !instr.effects().any(Effects::ROLLS) =>
+            {
                 (Test::Run(Arc::new(units[each].clone())), &instr.ins[2..])
             }
             _ => return None,
         };
         let is_outside = |reg: Reg| !family.contains(&reg);
-        if !instr.ins[1..].iter().filter_map(|arg| arg.reg()).all(is_outside) || !others.iter().filter_map(|arg| arg.reg()).all(&is_settled) {
+        if !instr.ins[1..].iter().filter_map(|arg| arg.reg()).all(is_outside)
+            || !others.iter().filter_map(|arg| arg.reg()).all(&is_settled)
+        {
             return None;
         }
-        let args = [Operand::Value(0)].into_iter().chain(others.iter().map(|&arg| operand(arg, &mut given))).collect();
+        let args = [Operand::Value(0)]
+            .into_iter()
+            .chain(others.iter().map(|&arg| operand(arg, &mut given)))
+            .collect();
         reading.probes.push(Probe { test, args });
         reading.seen.push(reading.probes.len());
     }
     while let Some(&(reg, value)) = made.get(next) {
         next += 1;
         for instr in unit.code.iter().filter(|instr| instr.ins.contains(&Arg::Reg(reg))) {
-            let alone = !instr.is_risky() && instr.reads().all(|other| other == reg || is_settled(other));
+            let alone =
+                !instr.is_risky() && instr.reads().all(|other| other == reg || is_settled(other));
             let func = match instr.op {
                 Op::Branch(cmp) if alone => Func::Compare(cmp),
                 Op::Apply(func) if alone && !instr.outs.is_empty() => func,
@@ -132,7 +178,9 @@ fn reading(unit: &Unit, units: &[Unit], family: &[Reg], is_settled: impl Fn(Reg)
                     continue;
                 }
             };
-            let args = instr.ins.iter().map(|&arg| if arg == Arg::Reg(reg) { Operand::Value(value) } else { operand(arg, &mut given) });
+            let args = instr.ins.iter().map(|&arg| {
+                if arg == Arg::Reg(reg) { Operand::Value(value) } else { operand(arg, &mut given) }
+            });
             reading.probes.push(Probe { test: Test::Apply(func), args: args.collect() });
             match instr.outs.first() {
                 Some(&out) if writes[out as usize] == 1 => made.push((out, reading.probes.len())),

@@ -17,12 +17,15 @@ struct Test {
 
 pub fn apply(unit: &mut Unit) -> usize {
     let defs = Defs::of(unit);
-    let tests: Vec<Option<Vec<Test>>> = (0..unit.code.len()).map(|at| tests_of(unit, &defs, at)).collect();
+    let tests: Vec<Option<Vec<Test>>> =
+        (0..unit.code.len()).map(|at| tests_of(unit, &defs, at)).collect();
     unit.expand(|at, die, code| {
         let Some(tests) = &tests[at] else { return false };
         let mut ins = die.ins.clone();
         for test in tests {
-            ins.push(test.term.map_or(test.other, |term| code.number(Func::Sub, &[test.other, term])));
+            ins.push(
+                test.term.map_or(test.other, |term| code.number(Func::Sub, &[test.other, term])),
+            );
         }
         code.emit(Op::DieAgainst(tests.iter().map(|test| test.cmp).collect()), &die.outs, &ins);
         true
@@ -36,10 +39,13 @@ fn tests_of(unit: &Unit, defs: &Defs, roll: usize) -> Option<Vec<Test>> {
         let &[a, b] = &unit.code[at].ins[..] else { return None };
         let other = if a == value { b } else { a };
         let shown = unit.code[defs.between(roll, at)].iter().any(Instr::decides);
-        (!shown && other != Arg::Reg(die.outs[0]) && defs.unchanged(other, roll, at)).then_some((other, a == value))
+        (!shown && other != Arg::Reg(die.outs[0]) && defs.unchanged(other, roll, at))
+            .then_some((other, a == value))
     };
     let test = |at: usize, value: Arg, term: Option<Arg>| {
-        let (Op::Branch(cmp) | Op::Apply(Func::Compare(cmp))) = unit.code[at].op else { return None };
+        let (Op::Branch(cmp) | Op::Apply(Func::Compare(cmp))) = unit.code[at].op else {
+            return None;
+        };
         let (other, first) = beside(at, value)?;
         Some(Test { cmp: if first { cmp } else { cmp.mirrored() }, other, term })
     };

@@ -26,8 +26,11 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
             let write = &unit.code[defs.entering(reg, run.start)?];
             write.ins.first()?.constant().filter(|_| write.applies(Func::Copy))
         };
-        if let Some((exit, values)) = interpret(unit, run, entering, heap).filter(|stop| !run.contains(&stop.0)) {
-            let kept: Vec<(Reg, Word)> = values.into_iter().map(|(reg, word)| (reg, heap.keep(word))).collect();
+        if let Some((exit, values)) =
+            interpret(unit, run, entering, heap).filter(|stop| !run.contains(&stop.0))
+        {
+            let kept: Vec<(Reg, Word)> =
+                values.into_iter().map(|(reg, word)| (reg, heap.keep(word))).collect();
             results.insert(run.start, (exit, kept));
             done_to = run.end;
         }
@@ -35,7 +38,9 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     }
     unit.rewrite(|at, instr, code| match results.get(&at) {
         Some((exit, values)) => {
-            let set = |&(reg, word): &(Reg, Word)| Instr::compute(Func::Copy, reg, &[Arg::Const(word)], instr.span);
+            let set = |&(reg, word): &(Reg, Word)| {
+                Instr::compute(Func::Copy, reg, &[Arg::Const(word)], instr.span)
+            };
             code.extend(values.iter().map(set));
             code.push(Instr::jump(Op::Jump, &[], *exit, instr.span));
         }
@@ -43,4 +48,3 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     });
     results.len()
 }
-

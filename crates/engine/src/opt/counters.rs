@@ -27,7 +27,8 @@ pub fn apply(unit: &mut Unit, heap: &Heap) -> usize {
     for (register, _) in unit.regs.iter_mut().zip(&lists).filter(|(_, list)| list.is_some()) {
         register.kind = Kind::Number;
     }
-    let list_of = |reg: Option<&Reg>| -> Option<(Reg, Word)> { Some((*reg?, lists[*reg? as usize]?)) };
+    let list_of =
+        |reg: Option<&Reg>| -> Option<(Reg, Word)> { Some((*reg?, lists[*reg? as usize]?)) };
     let changed = unit.expand(|_, instr, code| {
         let Some((index, list)) = list_of(instr.outs.last()) else { return false };
         if let Some(exit) = instr.target {

@@ -83,7 +83,9 @@ impl<'a> Marker<'a> {
             if let Some(&write) = self.defs.writes_in(reg, start..before).last() {
                 found.push(write);
             } else if self.searched.insert((reg, start)) {
-                let above = start.checked_sub(1).filter(|&above| self.unit.successors(above).any(|to| to == start));
+                let above = start
+                    .checked_sub(1)
+                    .filter(|&above| self.unit.successors(above).any(|to| to == start));
                 let ways = above.iter().chain(&self.sources[start]);
                 places.extend(ways.map(|&from| (self.block_starts[from], from + 1)));
             }

@@ -14,7 +14,14 @@ use crate::runtime::{Cmp, Func, Heap, Need, Word, is_small};
 
 pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     let Optimiser { heap, units, .. } = optimiser;
-    let mut folder = Folder { defs: Defs::of(unit), unit, heap, units, computed: HashMap::default(), changes: 0 };
+    let mut folder = Folder {
+        defs: Defs::of(unit),
+        unit,
+        heap,
+        units,
+        computed: HashMap::default(),
+        changes: 0,
+    };
     for at in 0..folder.unit.code.len() {
         folder.see_through_copies(at);
         while let Some((op, ins)) = folder.simpler(at) {
@@ -61,8 +68,9 @@ impl Folder<'_> {
     fn behind(&self, value: Arg, at: usize) -> Option<(&Op, &[Arg])> {
         let write = self.defs.reaching(value, at)?;
         let instr = &self.unit.code[write];
-        (value.reg() == instr.outs.first().copied() && self.defs.operands_last(self.unit, write, at))
-            .then_some((&instr.op, &instr.ins))
+        (value.reg() == instr.outs.first().copied()
+            && self.defs.operands_last(self.unit, write, at))
+        .then_some((&instr.op, &instr.ins))
     }
 
     fn see_through_copies(&mut self, at: usize) {
@@ -70,7 +78,8 @@ impl Folder<'_> {
             let (instr, arg) = (&self.unit.code[at], self.unit.code[at].ins[index]);
             // What a loop goes through stays in its own register.
             let in_place = matches!(instr.op, Op::Next | Op::Pop);
-            let (false, Some(reg), Some((Op::Apply(Func::Copy), &[from]))) = (in_place, arg.reg(), self.behind(arg, at))
+            let (false, Some(reg), Some((Op::Apply(Func::Copy), &[from]))) =
+                (in_place, arg.reg(), self.behind(arg, at))
             else {
                 continue;
             };
@@ -79,7 +88,8 @@ impl Folder<'_> {
                     continue;
                 }
                 if self.unit.regs[source as usize].name.is_empty() {
-                    self.unit.regs[source as usize].name = self.unit.regs[reg as usize].name.clone();
+                    self.unit.regs[source as usize].name =
+                        self.unit.regs[reg as usize].name.clone();
                 }
             }
             self.unit.code[at].ins[index] = from;
@@ -102,9 +112,18 @@ impl Folder<'_> {
                 && between.len() < 64
                 && self.defs.operands_last(self.unit, earlier, at)
                 && !self.unit.code[between].iter().any(Instr::forks)
-                && self.unit.code[earlier].outs.iter().all(|&out| self.defs.only_write(out).is_some())
+                && self.unit.code[earlier]
+                    .outs
+                    .iter()
+                    .all(|&out| self.defs.only_write(out).is_some())
         };
-        match self.computed.get(&key).copied().filter(near).map(|earlier| self.unit.code[earlier].outs.first()) {
+        match self
+            .computed
+            .get(&key)
+            .copied()
+            .filter(near)
+            .map(|earlier| self.unit.code[earlier].outs.first())
+        {
             Some(Some(&out)) => self.replace(at, Op::Apply(Func::Copy), vec![Arg::Reg(out)]),
             Some(None) => self.replace(at, Op::Jump, Vec::new()),
             None => drop(self.computed.insert(key, at)),
@@ -116,25 +135,34 @@ impl Folder<'_> {
         match (&instr.op, &instr.ins[..]) {
             (Op::Apply(Func::Require(_)), _) if !instr.is_risky() => Some((Op::Jump, Vec::new())),
             (Op::Apply(Func::Copy), &[from]) => match self.behind(from, at)? {
-                (Op::Apply(Func::Add), ins @ &[old, Arg::Const(_)]) if old.reg() == Some(instr.outs[0]) => applied(Func::Add, ins),
+                (Op::Apply(Func::Add), ins @ &[old, Arg::Const(_)])
+                    if old.reg() == Some(instr.outs[0]) =>
+                {
+                    applied(Func::Add, ins)
+                }
                 _ => None,
             },
             (&Op::Apply(func), ins) => match Arg::folded(func, ins, self.heap) {
                 Some(_) if instr.outs.is_empty() => Some((Op::Jump, Vec::new())),
                 Some(value) => copy(value),
-                None => self.arithmetic(func, &instr, at).or_else(|| self.collection(func, &instr, at)),
+                None => {
+                    self.arithmetic(func, &instr, at).or_else(|| self.collection(func, &instr, at))
+                }
             },
             (&Op::Branch(cmp), &[a, b]) => match self.decided(cmp, &instr) {
                 Some(taken) => {
                     self.unit.code[at].target = instr.target.filter(|_| taken);
                     Some((Op::Jump, Vec::new()))
                 }
-                None => self.comparison(a, cmp, b, at).map(|(a, cmp, b)| (Op::Branch(cmp), vec![a, b])),
+                None => {
+                    self.comparison(a, cmp, b, at).map(|(a, cmp, b)| (Op::Branch(cmp), vec![a, b]))
+                }
             },
             (Op::Die, &[low, high]) if low == high => copy(low),
             (Op::Coin, &[chance, Arg::ONE]) => self.coin(chance, at),
             (Op::Coarsen(reading), ins) => {
-                let words: Vec<Word> = ins.iter().map(|arg| arg.constant()).collect::<Option<_>>()?;
+                let words: Vec<Word> =
+                    ins.iter().map(|arg| arg.constant()).collect::<Option<_>>()?;
                 let bag = self.heap.coarsen(words[0], reading, &words[1..]).ok()?;
                 copy(Arg::Const(self.heap.keep(bag)))
             }
@@ -170,14 +198,22 @@ impl Folder<'_> {
             return Some((b, cmp.mirrored(), a));
         }
         match (self.behind(a, at)?, b) {
-            ((&Op::Apply(Func::Compare(inner)), &[x, y]), Arg::ZERO | Arg::ONE) if matches!(cmp, Cmp::Eq | Cmp::Ne) => {
+            ((&Op::Apply(Func::Compare(inner)), &[x, y]), Arg::ZERO | Arg::ONE)
+                if matches!(cmp, Cmp::Eq | Cmp::Ne) =>
+            {
                 // With a roll between, the bool is less to keep than what it was made of.
                 let write = self.defs.reaching(a, at)?;
                 let between = self.defs.between(write, at);
                 let near = between.len() < 64 && !self.unit.code[between].iter().any(Instr::forks);
-                near.then_some((x, if (cmp == Cmp::Ne) == (b == Arg::ZERO) { inner } else { inner.negated() }, y))
+                near.then_some((
+                    x,
+                    if (cmp == Cmp::Ne) == (b == Arg::ZERO) { inner } else { inner.negated() },
+                    y,
+                ))
             }
-            ((Op::Apply(Func::Add), &[x, term @ Arg::Const(_)]), Arg::Const(_)) if self.defs.private(a).is_some() => {
+            ((Op::Apply(Func::Add), &[x, term @ Arg::Const(_)]), Arg::Const(_))
+                if self.defs.private(a).is_some() =>
+            {
                 Some((x, cmp, Arg::folded(Func::Sub, &[b, term], self.heap)?))
             }
             _ => None,
@@ -191,9 +227,13 @@ impl Folder<'_> {
         match (func, &instr.ins[..]) {
             (Compare(cmp), &[a, b]) => match self.decided(cmp, instr) {
                 Some(holds) => copy(Arg::Const(holds.into())),
-                None => self.comparison(a, cmp, b, at).and_then(|(a, cmp, b)| applied(Compare(cmp), &[a, b])),
+                None => self
+                    .comparison(a, cmp, b, at)
+                    .and_then(|(a, cmp, b)| applied(Compare(cmp), &[a, b])),
             },
-            (Add | Mul | Min | Max, &[a @ Arg::Const(_), b @ Arg::Reg(_)]) => applied(func, &[b, a]),
+            (Add | Mul | Min | Max, &[a @ Arg::Const(_), b @ Arg::Reg(_)]) => {
+                applied(func, &[b, a])
+            }
             (Add | Sub, &[a, Arg::ZERO]) | (Mul | Div | Pow, &[a, Arg::ONE]) => copy(a),
             (Mul, &[_, Arg::ZERO]) => copy(Arg::ZERO),
             (Sub, &[a @ Arg::Reg(_), b @ Arg::Const(_)]) => {
@@ -201,18 +241,27 @@ impl Folder<'_> {
             }
             (Sub, &[a, b]) if a == b => copy(Arg::ZERO),
             (Min | Max, &[a, b]) if a == b => copy(a),
-            (Min | Max, &[a, b]) if scalar && (first.high <= second.low || second.high <= first.low) => {
+            (Min | Max, &[a, b])
+                if scalar && (first.high <= second.low || second.high <= first.low) =>
+            {
                 copy(if (first.high <= second.low) == (func == Min) { a } else { b })
             }
             (Add | Mul | Min | Max, &[a, b @ Arg::Const(_)]) if self.defs.private(a).is_some() => {
-                let (&Op::Apply(inner), &[x, c @ Arg::Const(_)]) = self.behind(a, at)? else { return None };
-                applied(func, &[x, Arg::folded(func, &[b, c], self.heap).filter(|_| inner == func)?])
+                let (&Op::Apply(inner), &[x, c @ Arg::Const(_)]) = self.behind(a, at)? else {
+                    return None;
+                };
+                applied(
+                    func,
+                    &[x, Arg::folded(func, &[b, c], self.heap).filter(|_| inner == func)?],
+                )
             }
             (Floor | Ceil, &[a]) if first.whole => copy(a),
             (Abs, &[a]) if first.low >= 0 => copy(a),
             (Select, &[Arg::Const(test), a, b]) => copy(if test == 0 { b } else { a }),
             (Select, &[_, a, b]) if a == b => copy(a),
-            (Select, &[test, Arg::ONE, Arg::ZERO]) if first.is_whole_from(0) && first.high <= 1 => copy(test),
+            (Select, &[test, Arg::ONE, Arg::ZERO]) if first.is_whole_from(0) && first.high <= 1 => {
+                copy(test)
+            }
             _ => None,
         }
     }
@@ -221,18 +270,26 @@ impl Folder<'_> {
         use Func::*;
         let (items, rest) = instr.ins.split_first()?;
         let is_empty = |arg: Arg| arg.constant().is_some_and(|word| self.heap.size(word) == 0);
-        let is_bag = |arg: Arg| arg.reg().is_some_and(|reg| matches!(self.unit.kind(reg), Kind::Bag(_)));
+        let is_bag =
+            |arg: Arg| arg.reg().is_some_and(|reg| matches!(self.unit.kind(reg), Kind::Bag(_)));
         let size = instr.known(0).size();
         match (func, rest) {
             (Concat | Union, &[other]) if is_empty(*items) => return copy(other),
             (Concat | Union | Minus, &[other]) if is_empty(other) => return copy(*items),
             (ToBag, [Arg::ONE]) if is_bag(*items) => return copy(*items),
-            (Size, _) if size.width() == Some(1) && is_small(size.low as i64) => return copy(Arg::Const(size.low as i64)),
+            (Size, _) if size.width() == Some(1) && is_small(size.low as i64) => {
+                return copy(Arg::Const(size.low as i64));
+            }
             _ => {}
         }
         let joined = match (func, rest) {
-            (Push, &[item, Arg::ONE]) => self.items(*items, at).map(|items| [&items[..], &[item]].concat()),
-            (Concat, &[more]) => self.items(*items, at).zip(self.items(more, at)).map(|(items, more)| [items, more].concat()),
+            (Push, &[item, Arg::ONE]) => {
+                self.items(*items, at).map(|items| [&items[..], &[item]].concat())
+            }
+            (Concat, &[more]) => self
+                .items(*items, at)
+                .zip(self.items(more, at))
+                .map(|(items, more)| [items, more].concat()),
             _ => None,
         };
         if let Some(items) = joined {
@@ -242,13 +299,21 @@ impl Folder<'_> {
             return applied(func, &[&[from], rest].concat());
         }
         match (func, self.behind(*items, at)?, rest) {
+            (Highest | Lowest, (&Op::Apply(inner), &[_, count]), _)
+                if inner == func && rest == [count] =>
+            {
+                copy(*items)
+            }
             (Reverse, (Op::Apply(Reverse), &[from]), _) => copy(from),
             (Size, (Op::Roll(_), &[count, ..]) | (Op::Hand, &[_, count]), _) => copy(count),
             (Size, (Op::Apply(Highest | Lowest), &[from, count]), _) => {
-                let all = self.behind(from, at).filter(|found| matches!(found.0, Op::Roll(_)))?.1[0];
+                let all =
+                    self.behind(from, at).filter(|found| matches!(found.0, Op::Roll(_)))?.1[0];
                 applied(Min, &[all, count])
             }
-            (Index, (Op::Apply(List), parts), &[Arg::Const(index)]) => copy(*parts.get(usize::try_from(index).ok()?)?),
+            (Index, (Op::Apply(List), parts), &[Arg::Const(index)]) => {
+                copy(*parts.get(usize::try_from(index).ok()?)?)
+            }
             _ => None,
         }
     }
@@ -258,8 +323,16 @@ impl Folder<'_> {
         const MOST_ITEMS: usize = 64;
         let items = match list {
             Arg::Const(word) if self.heap.is_number(word) => return None,
-            Arg::Const(word) => self.heap.words(word).iter().take(MOST_ITEMS).map(|&item| Arg::Const(item)).collect(),
-            _ => self.behind(list, at).filter(|found| *found.0 == Op::Apply(Func::List))?.1.to_vec(),
+            Arg::Const(word) => self
+                .heap
+                .words(word)
+                .iter()
+                .take(MOST_ITEMS)
+                .map(|&item| Arg::Const(item))
+                .collect(),
+            _ => {
+                self.behind(list, at).filter(|found| *found.0 == Op::Apply(Func::List))?.1.to_vec()
+            }
         };
         (items.len() < MOST_ITEMS).then_some(items)
     }
@@ -277,7 +350,8 @@ impl Folder<'_> {
     fn coin(&mut self, chance: Arg, at: usize) -> Simpler {
         let Arg::Const(word) = chance else {
             let write = self.defs.private(chance).filter(|&write| write + 1 == at)?;
-            let Some((Op::Apply(Func::Div), &[num, den])) = self.behind(chance, at).filter(|found| found.1[1..] != [Arg::ONE])
+            let Some((Op::Apply(Func::Div), &[num, den])) =
+                self.behind(chance, at).filter(|found| found.1[1..] != [Arg::ONE])
             else {
                 return None;
             };
@@ -288,7 +362,8 @@ impl Folder<'_> {
         };
         match self.heap.ratio(word).parts()? {
             (0 | 1, 1) => copy(chance),
-            (num, den) => (is_small(num) && is_small(den) && den > 1).then(|| (Op::Coin, vec![Arg::Const(num), Arg::Const(den)])),
+            (num, den) => (is_small(num) && is_small(den) && den > 1)
+                .then(|| (Op::Coin, vec![Arg::Const(num), Arg::Const(den)])),
         }
     }
 
@@ -307,7 +382,12 @@ impl Folder<'_> {
 /// The lowest and highest face, if the unit only rolls one plain die. A pool checks them itself.
 pub fn uniform_faces(die: &Unit, args: &[Arg]) -> Option<[Arg; 2]> {
     let (roll, end) = match &die.code[..] {
-        [check, roll, end] if check.applies(Func::Require(Need::Sides)) && roll.ins == [Arg::ONE, check.ins[0]] => (roll, end),
+        [check, roll, end]
+            if check.applies(Func::Require(Need::Sides))
+                && roll.ins == [Arg::ONE, check.ins[0]] =>
+        {
+            (roll, end)
+        }
         [roll, end] => (roll, end),
         _ => return None,
     };

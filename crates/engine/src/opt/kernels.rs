@@ -27,7 +27,9 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     }
     let (defs, old) = (Defs::of(unit), unit.clone());
     let chains: Vec<Chain> = (0..old.code.len()).filter_map(|at| chain(&old, &defs, at)).collect();
-    let places = chains.iter().flat_map(|chain| chain.cuts.iter().chain([&chain.roll, &chain.reader]).map(move |&at| (at, chain)));
+    let places = chains.iter().flat_map(|chain| {
+        chain.cuts.iter().chain([&chain.roll, &chain.reader]).map(move |&at| (at, chain))
+    });
     let (places, mut totals) = (places.collect::<HashMap<usize, &Chain>>(), HashMap::default());
     unit.expand(|at, instr, code| {
         let Some(chain) = places.get(&at) else { return false };
@@ -46,24 +48,39 @@ fn chain(unit: &Unit, defs: &Defs, roll: usize) -> Option<Chain> {
     let (mut cuts, mut at) = (Vec::new(), roll);
     let reader = loop {
         let pool = Arg::Reg(unit.code[at].outs[0]);
-        at = defs.private(pool).map(|_| defs.reads(unit.code[at].outs[0])[0]).filter(|&next| unit.code[next].ins[0] == pool)?;
+        at = defs
+            .private(pool)
+            .map(|_| defs.reads(unit.code[at].outs[0])[0])
+            .filter(|&next| unit.code[next].ins[0] == pool)?;
         match unit.code[at].op {
             Op::Apply(Sorted | Reverse | Highest | Lowest) => cuts.push(at),
             Op::Apply(Slice) if !unit.code[at].is_risky() => cuts.push(at),
-            Op::Apply(Sum | Least | Greatest | Index) if unit.kind(unit.code[roll].outs[0]).item().is_scalar() => break at,
+            Op::Apply(Sum | Least | Greatest | Index)
+                if unit.kind(unit.code[roll].outs[0]).item().is_scalar() =>
+            {
+                break at;
+            }
             Op::Apply(LargestSet) if cuts.is_empty() => break at,
             Op::Apply(LongestStraight) if cuts.is_empty() && source == Source::Uniform => break at,
             _ => return None,
         }
     };
-    let late = defs.can_wait(unit, roll, reader) && cuts.iter().all(|&cut| defs.operands_last(unit, cut, reader));
+    let late = defs.can_wait(unit, roll, reader)
+        && cuts.iter().all(|&cut| defs.operands_last(unit, cut, reader));
     let is_fixed = |&at: &usize| unit.code[at].reads().count() == 1 && !unit.code[at].is_risky();
-    (late || cuts.iter().chain([&reader]).all(is_fixed)).then_some(Chain { roll, cuts, reader, late })
+    (late || cuts.iter().chain([&reader]).all(is_fixed)).then_some(Chain {
+        roll,
+        cuts,
+        reader,
+        late,
+    })
 }
 
 fn total(unit: &Unit, chain: &Chain, optimiser: &Optimiser, code: &mut Writer) -> Arg {
     let (roll, reader) = (&unit.code[chain.roll], &unit.code[chain.reader]);
-    let (Op::Roll(source), kind) = (&roll.op, unit.kind(reader.outs[0])) else { unreachable!("a chain begins with a roll") };
+    let (Op::Roll(source), kind) = (&roll.op, unit.kind(reader.outs[0])) else {
+        unreachable!("a chain begins with a roll")
+    };
     let mut window = Window { skipped: Arg::ZERO, kept: roll.ins[0], descending: false };
     chain.cuts.iter().chain([&chain.reader]).for_each(|&at| window.cut(&unit.code[at], code));
     let fold = match reader.op {
@@ -72,8 +89,10 @@ fn total(unit: &Unit, chain: &Chain, optimiser: &Optimiser, code: &mut Writer) -
         _ if window.kept == roll.ins[0] => Fold::Sum,
         _ => Fold::KeptSum,
     };
-    let has_no_bound = |instr: &Instr| instr.is_unbounded_loop() || matches!(instr.op, Op::Call { .. });
-    let is_open = roll.op.unit().is_some_and(|die| optimiser.units[die].code.iter().any(has_no_bound));
+    let has_no_bound =
+        |instr: &Instr| instr.is_unbounded_loop() || matches!(instr.op, Op::Call { .. });
+    let is_open =
+        roll.op.unit().is_some_and(|die| optimiser.units[die].code.iter().any(has_no_bound));
     if fold == Fold::Sum && is_open && !roll.known(roll.ins.len()).has_bounds() {
         // Written out, the total of exploding dice can be a tally, or be capped.
         let sum = code.copy_of(Arg::ZERO, &Kind::Number);

@@ -1,5 +1,9 @@
 //! Lowering scores together, in a game that is won by a lead.
 //!
+//! ```text
+//! while max(a, b) < 11 or abs(a - b) < 2 { … }      # 15 to 14 is the same as 11 to 10
+//! ```
+//!
 //! Suppose that some numbers were all higher by the same amount at the head of a loop. Each value
 //! from there on is then higher by a multiple of it. If that shows in no test and no result, once
 //! the numbers are past some floor, they can be brought down to the floor on every turn.
@@ -10,9 +14,9 @@ use dashu_base::Gcd;
 
 use crate::analysis::flow::{self, Regs};
 use crate::analysis::interval::INFINITE;
+use crate::ir::Kind;
 use crate::ir::{Arg, Instr, LoopKind, Op, Reg, Unit};
 use crate::runtime::Func;
-use crate::ir::Kind;
 
 /// Each pair of so many scores is tried.
 const MOST_SCORES: usize = 6;
@@ -77,9 +81,8 @@ pub fn apply(unit: &mut Unit) -> usize {
 fn lower(unit: &mut Unit, head: usize, scores: &[Reg], terms: &Terms) {
     let (span, [excess, odd]) =
         (unit.code[head].span, [(); 2].map(|()| unit.register(Kind::Number)));
-    let apply = |func: Func, out: Reg, a: Reg, b: Arg| {
-        Instr::compute(func, out, &[Arg::Reg(a), b], span)
-    };
+    let apply =
+        |func: Func, out: Reg, a: Reg, b: Arg| Instr::compute(func, out, &[Arg::Reg(a), b], span);
     let mut lowering = vec![apply(Func::Min, excess, scores[0], Arg::Reg(scores[1]))];
     lowering
         .extend(scores[2..].iter().map(|&score| apply(Func::Min, excess, excess, Arg::Reg(score))));

@@ -74,19 +74,31 @@ impl Optimiser {
 
     /// An optimiser with only the units that this one runs, which it numbers afresh.
     pub fn for_unit(&self, unit: &mut Unit) -> Optimiser {
-        let (mut ids, mut units) = (indexmap::IndexSet::<UnitId, foldhash::fast::FixedState>::default(), Vec::new());
+        let (mut ids, mut units) =
+            (indexmap::IndexSet::<UnitId, foldhash::fast::FixedState>::default(), Vec::new());
         let renumber = |unit: &mut Unit, ids: &mut indexmap::IndexSet<_, _>| {
-            unit.code.iter_mut().filter_map(|instr| instr.op.unit_mut()).for_each(|id| *id = ids.insert_full(*id).0);
+            unit.code
+                .iter_mut()
+                .filter_map(|instr| instr.op.unit_mut())
+                .for_each(|id| *id = ids.insert_full(*id).0);
         };
         renumber(unit, &mut ids);
         while let Some(&id) = ids.get_index(units.len()) {
             renumber(units.push_mut(self.units[id].clone()), &mut ids);
         }
-        Optimiser { simulates: self.simulates, ..Optimiser::new(units, self.heap.clone(), self.passes) }
+        Optimiser {
+            simulates: self.simulates,
+            ..Optimiser::new(units, self.heap.clone(), self.passes)
+        }
     }
 
     /// Runs a pass, unless it is turned off, and says whether it changed anything.
-    fn run(&mut self, pass: Pass, unit: &mut Unit, apply: impl FnOnce(&mut Unit, &mut Self) -> usize) -> bool {
+    fn run(
+        &mut self,
+        pass: Pass,
+        unit: &mut Unit,
+        apply: impl FnOnce(&mut Unit, &mut Self) -> usize,
+    ) -> bool {
         let count = if self.passes.has(pass) { apply(unit, self) } else { 0 };
         if count > 0 {
             self.fired.add(pass, count);
@@ -94,7 +106,11 @@ impl Optimiser {
             if cfg!(debug_assertions)
                 && let Err(broken) = verify(unit, &self.units)
             {
-                panic!("after `{}`, {broken}\n{}", pass.name(), listing(std::slice::from_ref(unit), &self.heap));
+                panic!(
+                    "after `{}`, {broken}\n{}",
+                    pass.name(),
+                    listing(std::slice::from_ref(unit), &self.heap)
+                );
             }
         }
         count > 0
@@ -188,7 +204,11 @@ impl Optimiser {
 
     /// Rolls late and computes early, so that few values are alive at any roll.
     fn order(&mut self, unit: &mut Unit) {
-        let steps: [(Pass, Apply); 3] = [(Pass::Sink, sink::split_products), (Pass::Sink, sink::apply), (Pass::Hoist, hoist::apply)];
+        let steps: [(Pass, Apply); 3] = [
+            (Pass::Sink, sink::split_products),
+            (Pass::Sink, sink::apply),
+            (Pass::Hoist, hoist::apply),
+        ];
         for (pass, apply) in steps {
             if self.run(pass, unit, apply) {
                 self.normalise(unit);
@@ -199,7 +219,8 @@ impl Optimiser {
     /// Spells out the operations that the machine does not have.
     fn write_out(&mut self, unit: &mut Unit) {
         loop {
-            let dealt = !self.simulates && (piles::write_out(unit, self) > 0 || walks::write_out(unit, self) > 0);
+            let dealt = !self.simulates
+                && (piles::write_out(unit, self) > 0 || walks::write_out(unit, self) > 0);
             if !dealt && maps::write_out(unit, self) == 0 {
                 return;
             }
@@ -235,9 +256,13 @@ impl Optimiser {
             }
             let mut caps = caps::Caps::default();
             self.shrink(&mut unit, |unit, this| {
-                this.run(Pass::Caps, unit, |unit, this| caps::apply(unit, result, &this.heap, &mut caps));
+                this.run(Pass::Caps, unit, |unit, this| {
+                    caps::apply(unit, result, &this.heap, &mut caps)
+                });
                 if counts {
-                    this.run(Pass::Tallies, unit, |unit, this| tally::apply(unit, kinds.filter(|_| id == 0), &this.heap));
+                    this.run(Pass::Tallies, unit, |unit, this| {
+                        tally::apply(unit, kinds.filter(|_| id == 0), &this.heap)
+                    });
                 }
                 standing::pay(unit, kinds.unwrap_or_default());
             });
@@ -246,7 +271,12 @@ impl Optimiser {
                 if let Some(callee) = instr.op.unit_mut() {
                     let demand = caps.dice.get(callee).copied().unwrap_or(Demand::ALL);
                     *callee = *variants.entry((*callee, tallied, demand)).or_insert_with(|| {
-                        waiting.push((compiled.units.len(), self.units[*callee].clone(), tallied, demand));
+                        waiting.push((
+                            compiled.units.len(),
+                            self.units[*callee].clone(),
+                            tallied,
+                            demand,
+                        ));
                         compiled.units.push(Unit::default());
                         compiled.units.len() - 1
                     });

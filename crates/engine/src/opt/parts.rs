@@ -25,7 +25,11 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     for (reg, length) in (0..).zip(lengths).filter_map(|(reg, length)| Some((reg, length?))) {
         let whole = unit.regs[reg as usize].clone();
         let part = |index: usize| {
-            let name = if whole.name.is_empty() { String::new() } else { whole.kind.name_of_part(&whole.name, index) };
+            let name = if whole.name.is_empty() {
+                String::new()
+            } else {
+                whole.kind.name_of_part(&whole.name, index)
+            };
             unit.regs.push(Register::new(whole.kind.part(index).clone(), name));
             unit.regs.len() as Reg - 1
         };
@@ -46,13 +50,22 @@ fn fix_places(unit: &mut Unit, lengths: &[Option<usize>]) -> usize {
         is_access.then(|| Some((instr.ins[1].reg()?, lengths[instr.ins[0].reg()? as usize]?)))?
     };
     unit.expand(|at, instr, code| {
-        let Some((index, length)) = computed(instr).filter(|_| at >= done_to) else { return at < done_to };
+        let Some((index, length)) = computed(instr).filter(|_| at >= done_to) else {
+            return at < done_to;
+        };
         let is_straight = |&later: &usize| {
             let next = &old.code[later];
-            !targets[later] && next.target.is_none() && !next.decides() && !next.ends_play() && !old.code[later - 1].outs.contains(&index)
+            !targets[later]
+                && next.target.is_none()
+                && !next.decides()
+                && !next.ends_play()
+                && !old.code[later - 1].outs.contains(&index)
         };
         let run = (at + 1..old.code.len()).take(MOST_PARTS).take_while(is_straight);
-        done_to = 1 + run.filter(|&later| computed(&old.code[later]) == Some((index, length))).last().unwrap_or(at);
+        done_to = 1 + run
+            .filter(|&later| computed(&old.code[later]) == Some((index, length)))
+            .last()
+            .unwrap_or(at);
         check_index(instr, Arg::Const(length as i64), code);
         let done = code.label();
         for place in (0..length as i64).map(Arg::Const) {
@@ -61,7 +74,12 @@ fn fix_places(unit: &mut Unit, lengths: &[Option<usize>]) -> usize {
                 code.branch(Arg::Reg(index), Cmp::Ne, place, other);
             }
             for instr in &old.code[at..done_to] {
-                code.code.push_mut(instr.clone()).ins.iter_mut().filter(|arg| **arg == Arg::Reg(index)).for_each(|arg| *arg = place);
+                code.code
+                    .push_mut(instr.clone())
+                    .ins
+                    .iter_mut()
+                    .filter(|arg| **arg == Arg::Reg(index))
+                    .for_each(|arg| *arg = place);
             }
             code.jump(done);
             code.place(other);
@@ -85,8 +103,12 @@ fn lengths(unit: &Unit, heap: &Heap) -> Vec<Option<usize>> {
     };
     for instr in unit.code.iter().filter(|instr| instr.outs.len() == 1) {
         let out = instr.outs[0] as usize;
-        if matches!(unit.regs[out].kind, Kind::Tuple(_) | Kind::List(_)) && !unit.params.contains(&(out as Reg)) {
-            lengths[out] = lengths[out].or(made(instr, &lengths)).filter(|length| (1..=MOST_PARTS).contains(length));
+        if matches!(unit.regs[out].kind, Kind::Tuple(_) | Kind::List(_))
+            && !unit.params.contains(&(out as Reg))
+        {
+            lengths[out] = lengths[out]
+                .or(made(instr, &lengths))
+                .filter(|length| (1..=MOST_PARTS).contains(length));
         }
     }
     let (defs, mut changed) = (lengths.iter().any(Option::is_some).then(|| Defs::of(unit)), true);
@@ -94,9 +116,17 @@ fn lengths(unit: &Unit, heap: &Heap) -> Vec<Option<usize>> {
         for reg in 0..lengths.len() as Reg {
             let Some(length) = lengths[reg as usize] else { continue };
             let is_tuple = matches!(unit.kind(reg), Kind::Tuple(_));
-            let gives = |&at: &usize| is_tuple && unit.code[at].target.is_none() || made(&unit.code[at], &lengths) == Some(length);
-            let readings = || defs.reads(reg).iter().map(|&at| reading(&unit.code[at], reg, length, |value| length_of(value, &lengths)));
-            let pays = readings().any(|reading| reading == Reading::ByPart) && (is_tuple || readings().all(|reading| reading != Reading::Whole));
+            let gives = |&at: &usize| {
+                is_tuple && unit.code[at].target.is_none()
+                    || made(&unit.code[at], &lengths) == Some(length)
+            };
+            let readings = || {
+                defs.reads(reg).iter().map(|&at| {
+                    reading(&unit.code[at], reg, length, |value| length_of(value, &lengths))
+                })
+            };
+            let pays = readings().any(|reading| reading == Reading::ByPart)
+                && (is_tuple || readings().all(|reading| reading != Reading::Whole));
             if !pays || !defs.writes(reg).iter().all(gives) {
                 (lengths[reg as usize], changed) = (None, true);
             }
@@ -113,17 +143,30 @@ enum Reading {
     Whole,
 }
 
-fn reading(instr: &Instr, reg: Reg, length: usize, length_of: impl Fn(Arg) -> Option<usize>) -> Reading {
+fn reading(
+    instr: &Instr,
+    reg: Reg,
+    length: usize,
+    length_of: impl Fn(Arg) -> Option<usize>,
+) -> Reading {
     use Func::*;
     let first = instr.ins[0] == Arg::Reg(reg);
     let out_is_split = || length_of(Arg::Reg(instr.outs[0])).is_some();
-    let has_place = || instr.ins[1].constant().map_or(length <= MOST_SELECTED, |index| (0..length as i64).contains(&index));
+    let has_place = || {
+        instr.ins[1]
+            .constant()
+            .map_or(length <= MOST_SELECTED, |index| (0..length as i64).contains(&index))
+    };
     match instr.op {
         Op::Apply(Index) if first && has_place() => Reading::ByPart,
         Op::Apply(SetIndex) if first && has_place() && out_is_split() => Reading::ByPart,
         Op::Apply(Copy) if out_is_split() => Reading::ByPart,
         Op::Apply(Size | Sum | Least | Greatest | Count) if first => Reading::ByPart,
-        Op::Apply(Compare(Cmp::Eq | Cmp::Ne)) | Op::Branch(Cmp::Eq | Cmp::Ne) if instr.ins.iter().all(|&side| length_of(side) == Some(length)) => Reading::ByPart,
+        Op::Apply(Compare(Cmp::Eq | Cmp::Ne)) | Op::Branch(Cmp::Eq | Cmp::Ne)
+            if instr.ins.iter().all(|&side| length_of(side) == Some(length)) =>
+        {
+            Reading::ByPart
+        }
         Op::End | Op::Yield | Op::Fail(_) | Op::Apply(Copy | List) => Reading::HandedOn,
         Op::Apply(Push | Insert | SetIndex | Count) if !first => Reading::HandedOn,
         _ => Reading::Whole,
@@ -143,7 +186,9 @@ impl Splitter<'_> {
     fn parts_of(&self, value: Arg) -> Option<Vec<Arg>> {
         match value {
             Arg::Const(word) if self.heap.is_number(word) => None,
-            Arg::Const(word) => Some(self.heap.words(word).iter().map(|&part| Arg::Const(part)).collect()),
+            Arg::Const(word) => {
+                Some(self.heap.words(word).iter().map(|&part| Arg::Const(part)).collect())
+            }
             _ => Some(self.split(value)?.iter().map(|&part| Arg::Reg(part)).collect()),
         }
     }
@@ -163,17 +208,26 @@ impl Splitter<'_> {
         {
             // The new parts may be the old ones in another order.
             let held = |(&out, value): (&Reg, Arg)| match value.reg() {
-                Some(reg) if reg != out && outs.contains(&reg) => Arg::Reg(code.copy_of(value, &code.kind(value))),
+                Some(reg) if reg != out && outs.contains(&reg) => {
+                    Arg::Reg(code.copy_of(value, &code.kind(value)))
+                }
                 _ => value,
             };
             let values: Vec<Arg> = outs.iter().zip(values).map(held).collect();
-            outs.iter().zip(values).filter(|pair| Arg::Reg(*pair.0) != pair.1).for_each(|(&out, value)| code.assign(out, value));
+            outs.iter()
+                .zip(values)
+                .filter(|pair| Arg::Reg(*pair.0) != pair.1)
+                .for_each(|(&out, value)| code.assign(out, value));
             return true;
         }
         let mut new = instr.clone();
         match (self.read(instr, code), &instr.op) {
-            (Some(holds), Op::Branch(_)) => new = Instr { ins: vec![holds, Arg::ZERO], op: Op::Branch(Cmp::Ne), ..new },
-            (Some(value), _) => new = Instr::compute(Func::Copy, instr.outs[0], &[value], instr.span),
+            (Some(holds), Op::Branch(_)) => {
+                new = Instr { ins: vec![holds, Arg::ZERO], op: Op::Branch(Cmp::Ne), ..new }
+            }
+            (Some(value), _) => {
+                new = Instr::compute(Func::Copy, instr.outs[0], &[value], instr.span)
+            }
             (None, _) => {}
         }
         new.ins = new.ins.iter().map(|&arg| self.whole(arg, code)).collect();
@@ -186,7 +240,9 @@ impl Splitter<'_> {
         let unpacked: Vec<_> = unpacked.collect();
         code.code.push(new);
         for (whole, parts) in unpacked {
-            (0..).zip(parts).for_each(|(index, &part)| code.update(part, Func::Index, &[Arg::Reg(whole), Arg::Const(index)]));
+            (0..).zip(parts).for_each(|(index, &part)| {
+                code.update(part, Func::Index, &[Arg::Reg(whole), Arg::Const(index)])
+            });
         }
         true
     }
@@ -194,7 +250,9 @@ impl Splitter<'_> {
     /// The parts of the instruction's result, if it makes that of parts.
     fn made(&self, instr: &Instr, code: &mut Writer) -> Option<Vec<Arg>> {
         match (&instr.op, &instr.ins[..]) {
-            (Op::Apply(Func::List), items) => Some(items.iter().map(|&item| self.whole(item, code)).collect()),
+            (Op::Apply(Func::List), items) => {
+                Some(items.iter().map(|&item| self.whole(item, code)).collect())
+            }
             (Op::Apply(Func::Copy), &[from]) => self.parts_of(from),
             (Op::Apply(Func::SetIndex), &[from, index, item]) => {
                 let mut parts = self.parts_of(from)?;
@@ -207,11 +265,22 @@ impl Splitter<'_> {
 
     /// What the instruction gives, if it can be worked out from parts.
     fn read(&self, instr: &Instr, code: &mut Writer) -> Option<Arg> {
-        let (parts, kind) = (self.parts_of(*instr.ins.first()?)?, instr.outs.first().map_or(Kind::Bool, |&out| code.kind(Arg::Reg(out))));
-        let joined = |func: Func, values: Vec<Arg>, code: &mut Writer| values.into_iter().reduce(|a, b| code.compute(func, &[a, b], &kind));
-        let equal = |pair: [Arg; 2], code: &mut Writer| code.compute(Func::Compare(Cmp::Eq), &pair, &Kind::Bool);
+        let (parts, kind) = (
+            self.parts_of(*instr.ins.first()?)?,
+            instr.outs.first().map_or(Kind::Bool, |&out| code.kind(Arg::Reg(out))),
+        );
+        let joined = |func: Func, values: Vec<Arg>, code: &mut Writer| {
+            values.into_iter().reduce(|a, b| code.compute(func, &[a, b], &kind))
+        };
+        let equal = |pair: [Arg; 2], code: &mut Writer| {
+            code.compute(Func::Compare(Cmp::Eq), &pair, &Kind::Bool)
+        };
         let func = match instr.op {
-            Op::Apply(func) if self.split(instr.ins[0]).is_some() || matches!(func, Func::Compare(_)) => func,
+            Op::Apply(func)
+                if self.split(instr.ins[0]).is_some() || matches!(func, Func::Compare(_)) =>
+            {
+                func
+            }
             Op::Branch(cmp) => Func::Compare(cmp),
             _ => return None,
         };
@@ -223,11 +292,20 @@ impl Splitter<'_> {
             Func::Greatest => joined(Func::Max, parts, code),
             Func::Count => {
                 let wanted = self.whole(instr.ins[1], code);
-                joined(Func::Add, parts.into_iter().map(|part| equal([part, wanted], code)).collect(), code)
+                joined(
+                    Func::Add,
+                    parts.into_iter().map(|part| equal([part, wanted], code)).collect(),
+                    code,
+                )
             }
             Func::Compare(cmp @ (Cmp::Eq | Cmp::Ne)) => {
-                let others = self.parts_of(instr.ins[1]).filter(|others| others.len() == parts.len())?;
-                let same = joined(Func::Min, parts.into_iter().zip(others).map(|pair| equal(pair.into(), code)).collect(), code)?;
+                let others =
+                    self.parts_of(instr.ins[1]).filter(|others| others.len() == parts.len())?;
+                let same = joined(
+                    Func::Min,
+                    parts.into_iter().zip(others).map(|pair| equal(pair.into(), code)).collect(),
+                    code,
+                )?;
                 Some(code.compute(Func::Compare(cmp.negated()), &[same, Arg::ZERO], &Kind::Bool))
             }
             _ => None,

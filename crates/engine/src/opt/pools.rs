@@ -17,7 +17,11 @@ use crate::runtime::{Cmp, Func};
 const MOST_PARTS: usize = 64;
 
 pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
-    if !unit.code.iter().any(|instr| matches!(instr.op, Op::Roll(_) | Op::Hand | Op::Over { .. } | Op::Shuffle)) {
+    if !unit
+        .code
+        .iter()
+        .any(|instr| matches!(instr.op, Op::Roll(_) | Op::Hand | Op::Over { .. } | Op::Shuffle))
+    {
         return 0;
     }
     let unordered = forget_order(unit);
@@ -25,17 +29,33 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
         return unordered;
     }
     let (defs, dealt, old) = (Defs::of(unit), turns::dealt(unit), unit.clone());
-    let mut rules = Rules { unit: &old, defs: &defs, dealt, optimiser, touched: vec![false; old.code.len()], taken: Vec::new() };
+    let mut rules = Rules {
+        unit: &old,
+        defs: &defs,
+        dealt,
+        optimiser,
+        touched: vec![false; old.code.len()],
+        taken: Vec::new(),
+    };
     let changes = unit.expand(|at, instr, code| {
         let Some(value) = rules.simpler(at, code) else { return false };
         rules.touched[at] = true;
         match instr.target {
-            Some(to) => code.code.push(Instr::jump(Op::Branch(Cmp::Ne), &[value, Arg::ZERO], to, instr.span)),
+            Some(to) => code.code.push(Instr::jump(
+                Op::Branch(Cmp::Ne),
+                &[value, Arg::ZERO],
+                to,
+                instr.span,
+            )),
             None => code.assign(instr.outs[0], value),
         }
         true
     });
-    unit.rewrite(|_, instr, code| code.extend(instr.outs.first().is_none_or(|out| !rules.taken.contains(out)).then_some(instr)));
+    unit.rewrite(|_, instr, code| {
+        code.extend(
+            instr.outs.first().is_none_or(|out| !rules.taken.contains(out)).then_some(instr),
+        )
+    });
     if changes > 0 { changes } else { faces::expand(unit, optimiser) }
 }
 
@@ -43,16 +63,29 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
 fn forget_order(unit: &mut Unit) -> usize {
     let (defs, mut bags) = (Defs::of(unit), Vec::new());
     for at in (0..unit.code.len()).rev() {
-        let (Op::Over { join: Join::Items, .. }, &[list]) = (&unit.code[at].op, &unit.code[at].outs[..]) else { continue };
-        let ignores = |&read: &usize| unit.code[read].ins[0] == Arg::Reg(list) && unit.code[read].ignores_order(unit);
-        if matches!(unit.kind(list), Kind::List(_)) && defs.only_write(list).is_some() && defs.reads(list).iter().all(ignores) {
+        let (Op::Over { join: Join::Items, .. }, &[list]) =
+            (&unit.code[at].op, &unit.code[at].outs[..])
+        else {
+            continue;
+        };
+        let ignores = |&read: &usize| {
+            unit.code[read].ins[0] == Arg::Reg(list) && unit.code[read].ignores_order(unit)
+        };
+        if matches!(unit.kind(list), Kind::List(_))
+            && defs.only_write(list).is_some()
+            && defs.reads(list).iter().all(ignores)
+        {
             unit.regs[list as usize].kind = unit.kind(list).as_bag();
             bags.push(at);
         }
     }
     unit.expand(|at, instr, code| {
         if bags.contains(&at) {
-            let start = code.compute(Func::ToBag, &[instr.ins[1], Arg::ONE], &code.kind(Arg::Reg(instr.outs[0])));
+            let start = code.compute(
+                Func::ToBag,
+                &[instr.ins[1], Arg::ONE],
+                &code.kind(Arg::Reg(instr.outs[0])),
+            );
             code.code.push_mut(instr.clone()).ins[1] = start;
         }
         bags.contains(&at)
@@ -82,8 +115,12 @@ struct Itemwise<'a> {
 impl<'a> Itemwise<'a> {
     fn of(instr: &'a Instr) -> Option<Itemwise<'a>> {
         match instr.op {
-            Op::Over { join, .. } => Some(Itemwise { instr, join, start: instr.ins[1], args: &instr.ins[2..] }),
-            Op::Apply(Func::Size | Func::Sum | Func::Count) => Some(Itemwise { instr, join: Join::Add, start: Arg::ZERO, args: &instr.ins[1..] }),
+            Op::Over { join, .. } => {
+                Some(Itemwise { instr, join, start: instr.ins[1], args: &instr.ins[2..] })
+            }
+            Op::Apply(Func::Size | Func::Sum | Func::Count) => {
+                Some(Itemwise { instr, join: Join::Add, start: Arg::ZERO, args: &instr.ins[1..] })
+            }
             _ => None,
         }
     }
@@ -92,7 +129,9 @@ impl<'a> Itemwise<'a> {
     fn write(self, code: &mut Writer, units: &[Unit], item: Arg, args: &[Arg], outs: &[Reg]) {
         match self.instr.op {
             Op::Over { unit, .. } => code.inline(&units[unit], &[&[item], args].concat(), outs),
-            Op::Apply(Func::Count) => code.update(outs[0], Func::Compare(Cmp::Eq), &[item, args[0]]),
+            Op::Apply(Func::Count) => {
+                code.update(outs[0], Func::Compare(Cmp::Eq), &[item, args[0]])
+            }
             Op::Apply(Func::Sum) => code.assign(outs[0], item),
             _ => code.assign(outs[0], Arg::ONE),
         }
@@ -114,30 +153,73 @@ impl Rules<'_> {
     fn simpler(&mut self, at: usize, code: &mut Writer) -> Option<Arg> {
         let unit = self.unit;
         let instr = &unit.code[at];
-        if let Op::Apply(Func::Compare(cmp @ (Cmp::Eq | Cmp::Ne))) | Op::Branch(cmp @ (Cmp::Eq | Cmp::Ne)) = instr.op {
+        if let Op::Apply(Func::Compare(cmp @ (Cmp::Eq | Cmp::Ne)))
+        | Op::Branch(cmp @ (Cmp::Eq | Cmp::Ne)) = instr.op
+        {
             return self.item_by_item(instr, cmp, code);
         }
+        if instr.applies(Func::Minus) {
+            return self.other_end(at, code);
+        }
         let reader = Itemwise::of(instr)?;
-        let Some(from) = self.defs.reaching(instr.ins[0], at) else { return self.unlike_dice(reader, code) };
+        let Some(from) = self.defs.reaching(instr.ins[0], at) else {
+            return self.unlike_dice(reader, code);
+        };
         let source = &unit.code[from];
-        if self.touched[from] || !self.defs.operands_last(unit, from, at) || instr.ins[1..].contains(&instr.ins[0]) {
+        if self.touched[from]
+            || !self.defs.operands_last(unit, from, at)
+            || instr.ins[1..].contains(&instr.ins[0])
+        {
             return None;
         }
-        let can_take = self.defs.private(instr.ins[0]).is_some() && self.defs.can_wait(unit, from, at);
+        let can_take =
+            self.defs.private(instr.ins[0]).is_some() && self.defs.can_wait(unit, from, at);
         let value = match source.op {
-            Op::Roll(dice) if can_take && !instr.applies(Func::Sum) => self.mapped_die(reader, source, dice, code)?,
-            Op::Over { join: Join::Items, .. } if source.effects() == Effects::NONE => return self.fused(reader, source, code),
+            Op::Roll(dice) if can_take && !instr.applies(Func::Sum) => {
+                self.mapped_die(reader, source, dice, code)?
+            }
+            Op::Over { join: Join::Items, .. } if source.effects() == Effects::NONE => {
+                return self.fused(reader, source, code);
+            }
             Op::Over { join: Join::Items, .. } if can_take => self.fused(reader, source, code)?,
-            Op::Apply(Func::Union | Func::Concat) if self.dealt[source.outs[0] as usize] && self.defs.only_write(source.outs[0]).is_some() => {
+            Op::Apply(Func::Union | Func::Concat)
+                if self.dealt[source.outs[0] as usize]
+                    && self.defs.only_write(source.outs[0]).is_some() =>
+            {
                 let in_order = instr.ignores_order(unit) || source.applies(Func::Concat);
                 let is_fresh = self.defs.choices_in(self.defs.between(from, at)).is_empty();
-                return (in_order && is_fresh).then(|| source.ins.iter().fold(reader.start, |start, &part| self.again(reader, part, start, code)));
+                return (in_order && is_fresh).then(|| {
+                    source
+                        .ins
+                        .iter()
+                        .fold(reader.start, |start, &part| self.again(reader, part, start, code))
+                });
             }
             _ => return None,
         };
         self.touched[from] = true;
         self.taken.push(source.outs[0]);
         Some(value)
+    }
+
+    /// A bag less some of its lowest items is its highest ones.
+    fn other_end(&self, at: usize, code: &mut Writer) -> Option<Arg> {
+        let (instr, from) =
+            (&self.unit.code[at], self.defs.reaching(self.unit.code[at].ins[1], at)?);
+        let (cut, bag) = (&self.unit.code[from], instr.ins[0]);
+        let func = [(Func::Lowest, Func::Highest), (Func::Highest, Func::Lowest)]
+            .into_iter()
+            .find(|pair| cut.applies(pair.0))?
+            .1;
+        (cut.ins[0] == bag
+            && self.defs.operands_last(self.unit, from, at)
+            && self.dealt[bag.reg()? as usize])
+            .then(|| {
+                let size = code.number(Func::Size, &[bag]);
+                let others = code.number(Func::Sub, &[size, cut.ins[1]]);
+                let count = code.number(Func::Max, &[others, Arg::ZERO]);
+                code.compute(func, &[bag, count], self.unit.kind(instr.outs[0]))
+            })
     }
 
     /// The same reading of other items.
@@ -154,45 +236,85 @@ impl Rules<'_> {
     fn fused(&mut self, reader: Itemwise, map: &Instr, code: &mut Writer) -> Option<Arg> {
         let (units, first) = (&self.optimiser.units, &self.optimiser.units[map.op.unit()?]);
         // A bag is read in its own order, which is not that of its source.
-        if !reader.instr.ignores_order(self.unit) && matches!(self.unit.kind(map.outs[0]), Kind::Bag(_)) {
+        if !reader.instr.ignores_order(self.unit)
+            && matches!(self.unit.kind(map.outs[0]), Kind::Bag(_))
+        {
             return None;
         }
         let (mut each, mut passed) = (Writer::new(Vec::new(), reader.instr.span), Vec::new());
         let item = each.register(first.kind(first.params[0]));
-        let mut import = |args: &[Arg]| args.iter().map(|&arg| each.import(arg, self.unit, &mut passed)).collect::<Vec<_>>();
-        let neutral = if matches!(reader.join, Join::Min | Join::Max) { reader.start } else { Arg::ZERO };
-        let (map_args, args, neutral) = (import(&map.ins[2..]), import(reader.args), import(&[neutral])[0]);
-        let mapped = [each.register(self.unit.kind(map.outs[0]).item()), each.register(&Kind::Number)];
+        let mut import = |args: &[Arg]| {
+            args.iter().map(|&arg| each.import(arg, self.unit, &mut passed)).collect::<Vec<_>>()
+        };
+        let neutral =
+            if matches!(reader.join, Join::Min | Join::Max) { reader.start } else { Arg::ZERO };
+        let (map_args, args, neutral) =
+            (import(&map.ins[2..]), import(reader.args), import(&[neutral])[0]);
+        let mapped =
+            [each.register(self.unit.kind(map.outs[0]).item()), each.register(&Kind::Number)];
         each.inline(first, &[&[Arg::Reg(item)], &map_args[..]].concat(), &mapped);
-        let (outs, done) = ([each.copy_of(neutral, reader.result_kind(self.unit)), each.copy_of(Arg::ZERO, &Kind::Number)], each.label());
+        let (outs, done) = (
+            [
+                each.copy_of(neutral, reader.result_kind(self.unit)),
+                each.copy_of(Arg::ZERO, &Kind::Number),
+            ],
+            each.label(),
+        );
         each.branch(Arg::Reg(mapped[1]), Cmp::Eq, Arg::ZERO, done);
         reader.write(&mut each, units, Arg::Reg(mapped[0]), &args, &outs);
         each.place(done);
         let (params, args): (Vec<Reg>, Vec<Arg>) = passed.into_iter().unzip();
         let results = &outs.map(Arg::Reg)[..1 + usize::from(reader.join == Join::Items)];
         let unit = self.optimiser.finish_unit(each, [vec![item], params].concat(), results);
-        let is_empty = map.ins[1].constant().is_some_and(|start| self.optimiser.heap.size(start) == 0);
-        let start = if is_empty { reader.start } else { self.again(reader, map.ins[1], reader.start, code) };
+        let is_empty =
+            map.ins[1].constant().is_some_and(|start| self.optimiser.heap.size(start) == 0);
+        let start = if is_empty {
+            reader.start
+        } else {
+            self.again(reader, map.ins[1], reader.start, code)
+        };
         let kind = self.unit.kind(reader.instr.outs[0]);
-        Some(code.produce(Op::Over { unit, join: reader.join }, &[&[map.ins[0], start], &args[..]].concat(), kind))
+        Some(code.produce(
+            Op::Over { unit, join: reader.join },
+            &[&[map.ins[0], start], &args[..]].concat(),
+            kind,
+        ))
     }
 
     /// Rolls a pool of what the reader makes of each die.
-    fn mapped_die(&mut self, reader: Itemwise, roll: &Instr, dice: Source, code: &mut Writer) -> Option<Arg> {
+    fn mapped_die(
+        &mut self,
+        reader: Itemwise,
+        roll: &Instr,
+        dice: Source,
+        code: &mut Writer,
+    ) -> Option<Arg> {
         let units = &self.optimiser.units;
-        let reads_pool = reader.args.iter().any(|arg| arg.reg().is_some_and(|reg| self.dealt[reg as usize]));
-        if reads_pool || reader.join == Join::Items && !(reader.instr.ignores_order(self.unit) && keeps_all(&units[reader.instr.op.unit()?])) {
+        let reads_pool =
+            reader.args.iter().any(|arg| arg.reg().is_some_and(|reg| self.dealt[reg as usize]));
+        if reads_pool
+            || reader.join == Join::Items
+                && !(reader.instr.ignores_order(self.unit)
+                    && keeps_all(&units[reader.instr.op.unit()?]))
+        {
             return None;
         }
         let (mut die, mut passed) = (Writer::new(Vec::new(), roll.span), Vec::new());
-        let mut import = |args: &[Arg]| args.iter().map(|&arg| die.import(arg, self.unit, &mut passed)).collect::<Vec<_>>();
-        let (die_args, args, kind) = (import(&roll.ins[1..]), import(reader.args), reader.result_kind(self.unit));
-        let (face, out) = (die.roll_one(dice, &die_args, units, self.unit.kind(roll.outs[0]).item()), die.register(kind));
+        let mut import = |args: &[Arg]| {
+            args.iter().map(|&arg| die.import(arg, self.unit, &mut passed)).collect::<Vec<_>>()
+        };
+        let (die_args, args, kind) =
+            (import(&roll.ins[1..]), import(reader.args), reader.result_kind(self.unit));
+        let (face, out) = (
+            die.roll_one(dice, &die_args, units, self.unit.kind(roll.outs[0]).item()),
+            die.register(kind),
+        );
         reader.write(&mut die, units, face, &args, &[out]);
         let (params, args): (Vec<Reg>, Vec<Arg>) = passed.into_iter().unzip();
         let unit = self.optimiser.finish_unit(die, params, &[Arg::Reg(out)]);
         let bag = kind.as_list_of().as_bag();
-        let pool = code.produce(Op::Roll(Source::Unit(unit)), &[&roll.ins[..1], &args].concat(), &bag);
+        let pool =
+            code.produce(Op::Roll(Source::Unit(unit)), &[&roll.ins[..1], &args].concat(), &bag);
         let (func, extreme) = match reader.join {
             Join::Items => return Some(code.compute(Func::Union, &[reader.start, pool], &bag)),
             Join::Add => (Func::Add, Func::Sum),
@@ -213,18 +335,30 @@ impl Rules<'_> {
     fn unlike_dice(&mut self, reader: Itemwise, code: &mut Writer) -> Option<Arg> {
         let (instr, Optimiser { units, heap, .. }) = (reader.instr, &mut *self.optimiser);
         let (items, each) = (instr.ins[0].constant()?, units[instr.op.unit()?].clone());
-        let is_pool = reader.join == Join::Items && instr.ignores_order(self.unit) && instr.effects().any(Effects::ROLLS) && keeps_all(&each);
-        let sorts = heap.apply(Func::ToBag, &[items, 1]).ok().map(|bag| heap.entries(bag).collect::<Vec<_>>())?;
+        let is_pool = reader.join == Join::Items
+            && instr.ignores_order(self.unit)
+            && instr.effects().any(Effects::ROLLS)
+            && keeps_all(&each);
+        let sorts = heap
+            .apply(Func::ToBag, &[items, 1])
+            .ok()
+            .map(|bag| heap.entries(bag).collect::<Vec<_>>())?;
         if !is_pool || sorts.len() > MOST_PARTS {
             return None;
         }
         let mut die = Writer::new(Vec::new(), instr.span);
-        let params: Vec<Reg> = each.params.iter().map(|&param| die.register(each.kind(param))).collect();
-        let (out, kind) = (die.register(reader.result_kind(self.unit)), self.unit.kind(instr.outs[0]));
+        let params: Vec<Reg> =
+            each.params.iter().map(|&param| die.register(each.kind(param))).collect();
+        let (out, kind) =
+            (die.register(reader.result_kind(self.unit)), self.unit.kind(instr.outs[0]));
         die.inline(&each, &params.iter().map(|&param| Arg::Reg(param)).collect::<Vec<_>>(), &[out]);
         let source = Source::Unit(self.optimiser.finish_unit(die, params, &[Arg::Reg(out)]));
         Some(sorts.into_iter().fold(reader.start, |all, (item, count)| {
-            let pool = code.produce(Op::Roll(source), &[&[Arg::Const(count), Arg::Const(item)], reader.args].concat(), kind);
+            let pool = code.produce(
+                Op::Roll(source),
+                &[&[Arg::Const(count), Arg::Const(item)], reader.args].concat(),
+                kind,
+            );
             code.compute(Func::Union, &[all, pool], kind)
         }))
     }
@@ -237,14 +371,17 @@ impl Rules<'_> {
                 made = &self.unit.code[self.defs.only_write(made.ins[0].reg()?)?];
             }
             let kind = self.unit.kind(list.reg()?);
-            (matches!(made.op, Op::Roll(_) | Op::Shuffle) && matches!(kind, Kind::List(_))).then(|| kind.item())
+            (matches!(made.op, Op::Roll(_) | Op::Shuffle) && matches!(kind, Kind::List(_)))
+                .then(|| kind.item())
         };
         let (kind, size) = (instr.ins.iter().find_map(is_dealt)?, instr.known(0).size());
-        if size.width() != Some(1) || instr.known(1).size() != size || size.low > MOST_PARTS as i128 {
+        if size.width() != Some(1) || instr.known(1).size() != size || size.low > MOST_PARTS as i128
+        {
             return None;
         }
         let same = (0..size.low as i64).fold(Arg::ONE, |same, index| {
-            let items = [0, 1].map(|side| code.compute(Func::Index, &[instr.ins[side], Arg::Const(index)], kind));
+            let items = [0, 1]
+                .map(|side| code.compute(Func::Index, &[instr.ins[side], Arg::Const(index)], kind));
             let equal = code.compute(Func::Compare(Cmp::Eq), &items, &Kind::Bool);
             code.compute(Func::Min, &[same, equal], &Kind::Bool)
         });

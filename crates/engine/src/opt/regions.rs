@@ -81,10 +81,15 @@ impl<'a> Survey<'a> {
     /// The first region worth taking out, the longest if several begin together.
     fn first_from(&self, from: usize) -> Option<Region> {
         let defs = Defs::of(self.unit);
-        let offered: Vec<_> = self.loops.iter().map(|run| blocks::around(self.unit, &defs, &self.live, run.clone())).collect();
+        let offered: Vec<_> = self
+            .loops
+            .iter()
+            .map(|run| blocks::around(self.unit, &defs, &self.live, run.clone()))
+            .collect();
         (from..self.unit.code.len()).find_map(|start| {
             let mut offered = offered.iter().filter(|run| run.start == start);
-            self.independent_run(start).or_else(|| offered.find_map(|run| self.judge(run.clone(), Vec::new())))
+            self.independent_run(start)
+                .or_else(|| offered.find_map(|run| self.judge(run.clone(), Vec::new())))
         })
     }
 

@@ -20,7 +20,8 @@ const MOST_COPIES: usize = 8;
 
 pub fn apply(unit: &mut Unit, _: &mut Optimiser) -> usize {
     let (defs, live, old) = (Defs::of(unit), flow::liveness(unit), unit.clone());
-    let (mut arriving, mut moved) = (HashMap::<usize, Vec<(i128, Range<usize>)>>::default(), vec![false; old.code.len()]);
+    let (mut arriving, mut moved) =
+        (HashMap::<usize, Vec<(i128, Range<usize>)>>::default(), vec![false; old.code.len()]);
     let mut done_to = 0;
     for at in 0..old.code.len() {
         let run = defs.loops.starting_at(at).unwrap_or(at..at + 1);
@@ -30,8 +31,13 @@ pub fn apply(unit: &mut Unit, _: &mut Optimiser) -> usize {
         let run = blocks::around(&old, &defs, &live, run);
         // What has been sent to a place in a run must stay there.
         let is_free = run.start >= done_to && run.clone().all(|at| !arriving.contains_key(&at));
-        let Some((width, places)) = destinations(&old, &defs, &live, &run).filter(|_| is_free) else { continue };
-        places.into_iter().for_each(|place| arriving.entry(place).or_default().push((width, run.clone())));
+        let Some((width, places)) = destinations(&old, &defs, &live, &run).filter(|_| is_free)
+        else {
+            continue;
+        };
+        places
+            .into_iter()
+            .for_each(|place| arriving.entry(place).or_default().push((width, run.clone())));
         moved[run.clone()].fill(true);
         done_to = run.end;
     }
@@ -47,17 +53,33 @@ pub fn apply(unit: &mut Unit, _: &mut Optimiser) -> usize {
 }
 
 /// Where a run that only rolls one value is to go, and how many values that can have.
-fn destinations(unit: &Unit, defs: &Defs, live: &[flow::Regs], run: &Range<usize>) -> Option<(i128, Vec<usize>)> {
+fn destinations(
+    unit: &Unit,
+    defs: &Defs,
+    live: &[flow::Regs],
+    run: &Range<usize>,
+) -> Option<(i128, Vec<usize>)> {
     let last = run.end - 1;
-    let stays_inside = |at: usize| unit.code[at].target.is_none_or(|to| (run.start..=run.end).contains(&to));
-    let is_entered = |at: usize| at > run.start && defs.jumps_to(at).iter().any(|from| !run.contains(from));
-    let only_rolls = run.clone().all(|at| unit.code[at].effects().within(Effects::ROLLS) && stays_inside(at) && !is_entered(at));
+    let stays_inside =
+        |at: usize| unit.code[at].target.is_none_or(|to| (run.start..=run.end).contains(&to));
+    let is_entered =
+        |at: usize| at > run.start && defs.jumps_to(at).iter().any(|from| !run.contains(from));
+    let only_rolls = run.clone().all(|at| {
+        unit.code[at].effects().within(Effects::ROLLS) && stays_inside(at) && !is_entered(at)
+    });
     let mut results = flow::written(unit, run.clone());
-    let is_own = |&reg: &Reg| defs.writes_in(reg, run.clone()).len() == defs.writes(reg).len() && !flow::has(&live[run.start], reg);
+    let is_own = |&reg: &Reg| {
+        defs.writes_in(reg, run.clone()).len() == defs.writes(reg).len()
+            && !flow::has(&live[run.start], reg)
+    };
     if !only_rolls || is_entered(run.end) || !results.iter().all(is_own) {
         return None;
     }
-    let inputs: Vec<Reg> = unit.code[run.clone()].iter().flat_map(Instr::reads).filter(|&reg| !flow::has(&results, reg)).collect();
+    let inputs: Vec<Reg> = unit.code[run.clone()]
+        .iter()
+        .flat_map(Instr::reads)
+        .filter(|&reg| !flow::has(&results, reg))
+        .collect();
     results.retain(|&reg| flow::has(&live[run.end], reg));
     let &[result] = &results[..] else { return None };
     let uses = defs.reads_in(result, run.end..unit.code.len());
@@ -69,7 +91,9 @@ fn destinations(unit: &Unit, defs: &Defs, live: &[flow::Regs], run: &Range<usize
         let fits = |&at: &usize| {
             defs.are_level(run.start, at)
                 && (at == final_use || defs.dominates(at, final_use))
-                && inputs.iter().all(|&reg| flow::has(&live[at], reg) && !defs.is_written_in(reg, run.end..at))
+                && inputs
+                    .iter()
+                    .all(|&reg| flow::has(&live[at], reg) && !defs.is_written_in(reg, run.end..at))
         };
         (run.end..=first).rev().take(256).find(fits).filter(|&at| defs.dominates(run.start, at))
     };
@@ -77,10 +101,17 @@ fn destinations(unit: &Unit, defs: &Defs, live: &[flow::Regs], run: &Range<usize
     if !range.has_bounds() && uses.len() <= 4 * MOST_COPIES {
         let groups = uses.chunk_by(|&a, &b| defs.dominates(a, b));
         let apart: Option<Vec<usize>> = groups.map(latest).collect();
-        let exclusive = |apart: &Vec<usize>| apart.iter().all(|&a| apart.iter().filter(|&&b| a == b || reaches(unit, a, b)).count() == 1);
-        places = apart.filter(|apart| apart.len() <= MOST_COPIES && exclusive(apart)).unwrap_or(places);
+        let exclusive = |apart: &Vec<usize>| {
+            apart
+                .iter()
+                .all(|&a| apart.iter().filter(|&&b| a == b || reaches(unit, a, b)).count() == 1)
+        };
+        places =
+            apart.filter(|apart| apart.len() <= MOST_COPIES && exclusive(apart)).unwrap_or(places);
     }
-    let passes = |&place: &usize| unit.code[run.end..place].iter().any(|instr| instr.forks() || instr.target.is_some());
+    let passes = |&place: &usize| {
+        unit.code[run.end..place].iter().any(|instr| instr.forks() || instr.target.is_some())
+    };
     places.iter().any(passes).then(|| (range.width().unwrap_or(i128::MAX), places))
 }
 
@@ -111,8 +142,14 @@ fn copy(unit: &Unit, run: &Range<usize>, code: &mut Writer) {
 pub fn split_products(unit: &mut Unit, _: &mut Optimiser) -> usize {
     let in_explosion = unit.code.iter().any(Instr::is_unbounded_loop);
     unit.expand(|_, instr, code| {
-        let is_small = |side: usize| instr.known(side).width().is_some_and(|width| width <= MOST_COPIES as i128 / 2);
-        let fits = |&side: &usize| is_small(side) && !instr.known(1 - side).has_bounds() && instr.ins[1 - side] != Arg::Reg(instr.outs[0]);
+        let is_small = |side: usize| {
+            instr.known(side).width().is_some_and(|width| width <= MOST_COPIES as i128 / 2)
+        };
+        let fits = |&side: &usize| {
+            is_small(side)
+                && !instr.known(1 - side).has_bounds()
+                && instr.ins[1 - side] != Arg::Reg(instr.outs[0])
+        };
         let is_product = in_explosion && instr.applies(Func::Mul) && instr.reads().count() == 2;
         let Some(side) = (0..2).find(|side| is_product && fits(side)) else { return false };
         let (range, done) = (instr.known(side), code.label());
@@ -121,7 +158,12 @@ pub fn split_products(unit: &mut Unit, _: &mut Optimiser) -> usize {
             if i128::from(value) < range.high {
                 code.branch(instr.ins[side], Cmp::Ne, Arg::Const(value), other);
             }
-            code.code.push(Instr::new(Op::Apply(Func::Mul), &instr.outs, &[instr.ins[1 - side], Arg::Reg(factor)], instr.span));
+            code.code.push(Instr::new(
+                Op::Apply(Func::Mul),
+                &instr.outs,
+                &[instr.ins[1 - side], Arg::Reg(factor)],
+                instr.span,
+            ));
             code.jump(done);
             code.place(other);
         }

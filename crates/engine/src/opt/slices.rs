@@ -16,7 +16,8 @@ pub fn keep_outputs(unit: &mut Unit, outputs: &[usize]) {
         if instr.ins.is_empty() {
             continue;
         }
-        instr.ins = outputs.iter().flat_map(|&at| [instr.ins[2 * at], instr.ins[2 * at + 1]]).collect();
+        instr.ins =
+            outputs.iter().flat_map(|&at| [instr.ins[2 * at], instr.ins[2 * at + 1]]).collect();
         instr.known.clear();
     }
 }

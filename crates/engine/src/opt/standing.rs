@@ -12,11 +12,20 @@ use crate::runtime::Func;
 /// Leaves no [`Op::Standing`]. `kinds` are those of the ends.
 pub fn pay(unit: &mut Unit, kinds: &[Kind]) {
     let states = |instr: &Instr| instr.op == Op::Standing;
-    if !unit.code.iter().any(|instr| states(instr) && instr.ins.chunks(2).any(|term| term[0] != Arg::ZERO)) {
+    if !unit
+        .code
+        .iter()
+        .any(|instr| states(instr) && instr.ins.chunks(2).any(|term| term[0] != Arg::ZERO))
+    {
         return unit.rewrite(|_, instr, code| code.extend((!states(&instr)).then_some(instr)));
     }
     let (loops, old, paid) = (Loops::of(unit), unit.code.clone(), unit.register(Kind::Number));
-    let own = |head: usize| old[head + 1..].iter().take_while(|instr| instr.loop_kind().is_none()).find(|instr| states(instr));
+    let own = |head: usize| {
+        old[head + 1..]
+            .iter()
+            .take_while(|instr| instr.loop_kind().is_none())
+            .find(|instr| states(instr))
+    };
     unit.expand(|at, instr, code| {
         match &instr.op {
             Op::Standing => settle(code, paid, Some(instr)),
@@ -28,7 +37,11 @@ pub fn pay(unit: &mut Unit, kinds: &[Kind]) {
                 let level = level(code, standing);
                 code.assign(paid, level);
             }
-            Op::End if instr.ins[0].constant().is_some_and(|kind| kinds[kind as usize] == Kind::Number) => {
+            Op::End
+                if instr.ins[0]
+                    .constant()
+                    .is_some_and(|kind| kinds[kind as usize] == Kind::Number) =>
+            {
                 settle(code, paid, None);
                 code.emit(Op::Tally(Ratio::ONE), &[], &instr.ins[1..]);
                 code.emit(Op::EndWithTally, &[], &[]);
@@ -42,7 +55,9 @@ pub fn pay(unit: &mut Unit, kinds: &[Kind]) {
         true
     });
     let start = Instr::compute(Func::Copy, paid, &[Arg::ZERO], unit.code[0].span);
-    unit.rewrite(|at, instr, code| code.extend((at == 0).then(|| start.clone()).into_iter().chain([instr])));
+    unit.rewrite(|at, instr, code| {
+        code.extend((at == 0).then(|| start.clone()).into_iter().chain([instr]))
+    });
 }
 
 /// Brings what has been paid to the level that `standing` gives, or to 0.

@@ -1,5 +1,9 @@
 //! Finding values that a model cannot tell apart: birthdays, coupons, the ranks of a deck.
 //!
+//! ```text
+//! let day = d365; if day in seen { return true }; seen.add(day)      # only how many are seen
+//! ```
+//!
 //! Values that flow into each other make a *sort*. If those of a sort are only stored, tested for
 //! equality and used as positions, then any two that every die and constant treats alike can be
 //! exchanged throughout a state. Each turn of a loop then ends by giving them standard names.
@@ -9,9 +13,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::analysis::flow;
+use crate::ir::Kind;
 use crate::ir::{Arg, Instr, Op, Reg, Unit};
 use crate::runtime::{Cmp, Func, Heap, Role, Symmetry, Word, is_small};
-use crate::ir::Kind;
 
 /// Renaming costs a pass over the members, and finding them one over the code for each.
 const MOST_MEMBERS: usize = 10_000;
@@ -144,7 +148,9 @@ impl<'a> Flows<'a> {
             (Op::Apply(Distinct | ToBag) | Op::Pick, _) => &[&every[..2], &[(1, Positions)]],
             (Op::Apply(Reverse | Slice), _) => &[&every[..2]],
             (Op::Apply(Insert | Remove | Push), _) => &[&every[..3]],
-            (Op::Apply(Concat | Union | Minus | List) | Op::Draw | Op::Next | Op::Pop, _) => &[&every],
+            (Op::Apply(Concat | Union | Minus | List) | Op::Draw | Op::Next | Op::Pop, _) => {
+                &[&every]
+            }
             _ => &[],
         };
         let in_order = !matches!(instr.op, Op::Pick | Op::Apply(Count | Distinct | ToBag));

@@ -1,5 +1,9 @@
 //! Taking numbers that are only added up out of the state.
 //!
+//! ```text
+//! while d6 != 6 { turns += 1 }; return turns      # one state, and a reward on its loop
+//! ```
+//!
 //! Working backward from the ends, each register gets the coefficient with which it will enter
 //! the result. One that is needed for anything else, or whose coefficient depends on how play goes
 //! on, is state. Whatever flows into the others goes to the tally as soon as it is known.
@@ -7,9 +11,9 @@
 use oddsmith_core::Ratio;
 
 use crate::analysis::flow;
+use crate::ir::Kind;
 use crate::ir::{Arg, Instr, Op, Reg, Unit};
 use crate::runtime::{Func, Heap};
-use crate::ir::Kind;
 
 /// Ends that are solved one at a time, at most.
 const MOST_GROUPS: usize = 8;
@@ -184,7 +188,12 @@ impl Analysis {
     }
 
     /// Fills `after`, or gives registers that cannot have one coefficient.
-    fn propagate(&mut self, unit: &Unit, terms: &[Option<Vec<(Arg, Ratio)>>], heap: &Heap) -> Vec<Reg> {
+    fn propagate(
+        &mut self,
+        unit: &Unit,
+        terms: &[Option<Vec<(Arg, Ratio)>>],
+        heap: &Heap,
+    ) -> Vec<Reg> {
         let mut before: Vec<Option<Coefficients>> = vec![None; unit.code.len()];
         self.after = before.clone();
         let mut conflicts = Vec::new();
@@ -192,7 +201,9 @@ impl Analysis {
         while std::mem::take(&mut changed) && conflicts.is_empty() {
             for (at, instr) in unit.code.iter().enumerate().rev() {
                 let stated = self.stated(instr, heap);
-                let mut ways = stated.iter().chain(unit.successors(at).filter_map(|next| before[next].as_ref()));
+                let mut ways = stated
+                    .iter()
+                    .chain(unit.successors(at).filter_map(|next| before[next].as_ref()));
                 let Some(mut now) =
                     ways.next().cloned().or_else(|| self.counted[at].then(Vec::new))
                 else {
@@ -243,7 +254,8 @@ impl Analysis {
         };
         let is_state = |arg: &Arg| arg.reg().is_none_or(|reg| self.state[reg as usize]);
         if instr.op == Op::Standing {
-            let unpaid: Vec<Arg> = instr.ins.chunks(2).filter(|term| is_state(&term[0])).flatten().copied().collect();
+            let unpaid: Vec<Arg> =
+                instr.ins.chunks(2).filter(|term| is_state(&term[0])).flatten().copied().collect();
             return code.push(Instr::new(Op::Standing, &[], &unpaid, span));
         }
         if self.counted[at] {
@@ -278,7 +290,10 @@ impl Analysis {
 }
 
 fn coefficient(coefficients: &Coefficients, reg: Option<Reg>) -> Ratio {
-    coefficients.iter().find(|entry| Some(entry.0) == reg).map_or(Ratio::ZERO, |entry| entry.1.clone())
+    coefficients
+        .iter()
+        .find(|entry| Some(entry.0) == reg)
+        .map_or(Ratio::ZERO, |entry| entry.1.clone())
 }
 
 fn add(coefficients: &mut Coefficients, reg: Reg, share: Ratio) -> Option<()> {

@@ -1,9 +1,9 @@
 //! Small clean-ups of jumps and copies.
 
 use crate::analysis::flow;
+use crate::ir::Kind;
 use crate::ir::{Arg, Op, Unit};
 use crate::runtime::Func;
-use crate::ir::Kind;
 
 /// Removes code that cannot be reached, and jumps that go nowhere or to other jumps.
 pub fn simplify(unit: &mut Unit) {
@@ -57,10 +57,7 @@ pub fn coalesce(unit: &mut Unit) {
             continue;
         };
         let sink = &unit.regs[to as usize];
-        if writes[from as usize] != 1
-            || reads[from as usize] != 1
-            || sink.kind == Kind::Nothing
-        {
+        if writes[from as usize] != 1 || reads[from as usize] != 1 || sink.kind == Kind::Nothing {
             continue;
         }
         for before in (at.saturating_sub(REACH)..at).rev() {

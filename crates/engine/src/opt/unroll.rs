@@ -24,9 +24,13 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     let (defs, dealt, old) = (Defs::of(unit), turns::dealt(unit), unit.clone());
     let (mut found, mut done_to, mut length) = (HashMap::default(), 0, unit.code.len());
     for run in &defs.loops.all {
-        let Some(turns) = Turns::of(unit, &defs, run).filter(|_| run.start >= done_to) else { continue };
+        let Some(turns) = Turns::of(unit, &defs, run).filter(|_| run.start >= done_to) else {
+            continue;
+        };
         let Some(values) = values(unit, &defs, &turns, &optimiser.heap) else { continue };
-        if length + values.len() * run.len() <= MOST_INSTRUCTIONS && pays(unit, &defs, &turns, &dealt) {
+        if length + values.len() * run.len() <= MOST_INSTRUCTIONS
+            && pays(unit, &defs, &turns, &dealt)
+        {
             (length, done_to) = (length + values.len() * run.len(), run.end);
             found.insert(run.start, (turns, values));
         }
@@ -34,7 +38,8 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     unit.expand(|at, _, code| {
         let Some((turns, values)) = found.get(&at) else { return false };
         for &value in values {
-            let (Driver::Items { item: reg, .. } | Driver::Counter { counter: reg, .. }) = turns.driver;
+            let (Driver::Items { item: reg, .. } | Driver::Counter { counter: reg, .. }) =
+                turns.driver;
             code.assign(reg, value);
             maps::copy_turn(code, &old, turns.body(), |_, _| false);
         }
@@ -46,14 +51,24 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
 /// What the item or the counter is in each turn.
 fn values(unit: &Unit, defs: &Defs, turns: &Turns, heap: &Heap) -> Option<Vec<Arg>> {
     let values: Vec<Arg> = match (turns.driver, turns.start(unit, defs)?) {
-        (Driver::Items { .. }, Arg::Const(list)) => heap.words(list).iter().take(MOST_TURNS + 1).map(|&item| Arg::Const(item)).collect(),
+        (Driver::Items { .. }, Arg::Const(list)) => {
+            heap.words(list).iter().take(MOST_TURNS + 1).map(|&item| Arg::Const(item)).collect()
+        }
         // A list that is written out, of pools.
         (Driver::Items { .. }, list) => {
-            let write = defs.reaching(list, turns.run.start).filter(|&write| unit.code[write].applies(Func::List))?;
-            defs.operands_last(unit, write, turns.run.end - 1).then(|| unit.code[write].ins.clone())?
+            let write = defs
+                .reaching(list, turns.run.start)
+                .filter(|&write| unit.code[write].applies(Func::List))?;
+            defs.operands_last(unit, write, turns.run.end - 1)
+                .then(|| unit.code[write].ins.clone())?
         }
-        (Driver::Counter { bound: Arg::Const(bound), past, .. }, Arg::Const(first)) if is_small(first) && is_small(bound) => {
-            (first..bound + past).take(MOST_TURNS + 1).map(|value: Word| Arg::Const(value)).collect()
+        (Driver::Counter { bound: Arg::Const(bound), past, .. }, Arg::Const(first))
+            if is_small(first) && is_small(bound) =>
+        {
+            (first..bound + past)
+                .take(MOST_TURNS + 1)
+                .map(|value: Word| Arg::Const(value))
+                .collect()
         }
         _ => return None,
     };
@@ -72,11 +87,16 @@ fn pays(unit: &Unit, defs: &Defs, turns: &Turns, dealt: &[bool]) -> bool {
             varying.extend(&instr.outs);
         }
     }
-    let (written, varies) = (flow::written(unit, turns.run.clone()), |instr: &Instr| instr.reads().any(|read| varying.contains(&read)));
+    let (written, varies) = (flow::written(unit, turns.run.clone()), |instr: &Instr| {
+        instr.reads().any(|read| varying.contains(&read))
+    });
     // A pool that is only ever one value, and that no choice has seen.
     let is_outer_pool = |pool: u32| {
-        let write = defs.only_write(pool).filter(|_| dealt[pool as usize] && !flow::has(&written, pool));
-        write.is_some_and(|write| !unit.code[write..turns.run.start.max(write)].iter().any(Instr::decides))
+        let write =
+            defs.only_write(pool).filter(|_| dealt[pool as usize] && !flow::has(&written, pool));
+        write.is_some_and(|write| {
+            !unit.code[write..turns.run.start.max(write)].iter().any(Instr::decides)
+        })
     };
     dealt[reg as usize]
         || body.iter().any(|instr| match instr.op {
@@ -84,9 +104,15 @@ fn pays(unit: &Unit, defs: &Defs, turns: &Turns, dealt: &[bool]) -> bool {
                 dealt[item as usize] && flow::has(&written, item)
             }
             Op::Apply(Func::Count) if let Some(items) = instr.ins[0].reg() => {
-                dealt[items as usize] && !flow::has(&written, items) && varies(instr) && !unit.decides()
+                dealt[items as usize]
+                    && !flow::has(&written, items)
+                    && varies(instr)
+                    && !unit.decides()
             }
-            Op::Apply(_) | Op::Over { .. } => instr.ins.first().and_then(|first| first.reg()).is_some_and(is_outer_pool) && varies(instr),
+            Op::Apply(_) | Op::Over { .. } => {
+                instr.ins.first().and_then(|first| first.reg()).is_some_and(is_outer_pool)
+                    && varies(instr)
+            }
             _ => false,
         })
 }

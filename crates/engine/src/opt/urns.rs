@@ -1,8 +1,12 @@
 //! Keeping an urn of a few colours, that is only drawn from, as a count of each.
+//!
+//! ```text
+//! let mice = bag("white": 5, "black": 3); while mice.size() > 0 { mice.draw() }      # two numbers
+//! ```
 
+use crate::ir::Kind;
 use crate::ir::{Arg, Instr, Op, Reg, Unit};
 use crate::runtime::{Func, Heap, Word};
-use crate::ir::Kind;
 
 pub const MOST_COLOURS: usize = 3;
 

@@ -234,11 +234,16 @@ fn power(base: &Ratio, exponent: &Ratio) -> Result<Option<Ratio>, Fault> {
     let odd = || exponent.checked_div(&Ratio::whole(2)).is_some_and(|half| !half.is_whole());
     let times = exponent.as_whole().map(i64::unsigned_abs).filter(|&times| times <= HIGHEST);
     let times = times.unwrap_or_else(|| HIGHEST + u64::from(odd()));
-    let result = (0..u64::BITS - times.leading_zeros()).rev().try_fold(Ratio::ONE, |result, bit| {
-        let squared = result.checked_mul(&result)?;
-        if times >> bit & 1 == 1 { squared.checked_mul(base) } else { Some(squared) }
-    });
-    Ok(if exponent.is_negative() { result.and_then(|by| Ratio::ONE.checked_div(&by)) } else { result })
+    let result =
+        (0..u64::BITS - times.leading_zeros()).rev().try_fold(Ratio::ONE, |result, bit| {
+            let squared = result.checked_mul(&result)?;
+            if times >> bit & 1 == 1 { squared.checked_mul(base) } else { Some(squared) }
+        });
+    Ok(if exponent.is_negative() {
+        result.and_then(|by| Ratio::ONE.checked_div(&by))
+    } else {
+        result
+    })
 }
 
 impl Func {
@@ -249,9 +254,15 @@ impl Func {
             Func::Pow => Fault::new("an exponent is not whole, or 0 has a negative one", None),
             Func::Require(need @ (Need::Something | Need::Item)) => need.fault(Ratio::ZERO),
             Func::Require(Need::Enough) => Fault::new("this draws more than the bag holds", None),
-            Func::Require(Need::Sides) => Fault::new("a die needs a whole number of sides, 1 or more", None),
-            Func::Require(Need::Count) => Fault::new("a count must be whole and not negative", None),
-            Func::Require(Need::RangeEnd) => Fault::new("a range must begin and end on whole numbers", None),
+            Func::Require(Need::Sides) => {
+                Fault::new("a die needs a whole number of sides, 1 or more", None)
+            }
+            Func::Require(Need::Count) => {
+                Fault::new("a count must be whole and not negative", None)
+            }
+            Func::Require(Need::RangeEnd) => {
+                Fault::new("a range must begin and end on whole numbers", None)
+            }
             Func::Remove | Func::Minus => super::collections::lacking(),
             _ => Fault::new("an index is out of range, or not whole", None),
         }

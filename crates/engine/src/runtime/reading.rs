@@ -62,7 +62,9 @@ impl Heap {
             let args: Vec<Word> = probe.args.iter().map(word).collect();
             let value = match &probe.test {
                 Test::Apply(func) => self.apply(*func, &args),
-                Test::Run(unit) => ir::call(unit, &args, self).map(|results| self.apply(Func::List, &results))?,
+                Test::Run(unit) => {
+                    ir::call(unit, &args, self).map(|results| self.apply(Func::List, &results))?
+                }
             };
             let value = value.ok()?;
             values.push(self.keep(value));

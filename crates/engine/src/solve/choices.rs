@@ -12,10 +12,10 @@ use super::figures::{Arithmetic, Totals, weight_of};
 use super::task::{self, FINEST_SCALE, Task};
 use super::{AS_WRITTEN, Answered, Draft, Job, add_stats, refusal, simulate};
 use crate::ir::Op;
+use crate::ir::{Goal, Kind, Span};
 use crate::opt::{self, Pass, Passes, Seen};
 use crate::runtime::{Heap, Key, Unpacker};
 use crate::solution::{BestPlay, Failure, Mode, Output, Remark, Solution, Stats};
-use crate::ir::{Goal, Kind, Span};
 use crate::vm::{self, Census, Code, Ending, Machine, Settings, Size, Solver, Strategy, Trouble};
 
 /// States of a model that may be infinite, beyond which it is taken to be.
@@ -57,7 +57,9 @@ pub fn solve(
         (wanted.contains(&0) && !simulates, wanted != [0] || simulates);
     let mut search = Search { job, goal, codes: Vec::new(), scale: 1, wants_first, wants_strategy };
     let (mut shrinking, mut in_floats) = (passes, mode == Mode::Float);
-    let without_kernels = |solution: &mut Solution| solve(job, goal, passes.without(&[Pass::Kernels]), wanted, solution);
+    let without_kernels = |solution: &mut Solution| {
+        solve(job, goal, passes.without(&[Pass::Kernels]), wanted, solution)
+    };
     let (solved, seen) = loop {
         let seen = search.compile(&mut draft, shrinking);
         let budget = (mode == Mode::Auto || simulates).then_some(EXACT_WORK);
@@ -71,7 +73,9 @@ pub fn solve(
             Err(Trouble::Rescale(by)) if search.scale.saturating_mul(by) <= FINEST_SCALE => {
                 search.scale *= by
             }
-            Err(Trouble::Rescale(_) | Trouble::NoTally | Trouble::NoListing) if shrinking.has(Pass::Tallies) => {
+            Err(Trouble::Rescale(_) | Trouble::NoTally | Trouble::NoListing)
+                if shrinking.has(Pass::Tallies) =>
+            {
                 (shrinking, search.scale) = (shrinking.without(&[Pass::Tallies]), 1)
             }
             Err(Trouble::Rescale(_) | Trouble::NoTally) => {
@@ -100,7 +104,10 @@ pub fn solve(
     };
     let Solved { best, strategy, mut first, warnings, stats } = solved;
     (solution.best_play, solution.warnings) = (Some(best), warnings);
-    add_stats(&mut solution.stats, Stats { fired: std::mem::take(&mut draft.optimiser.fired), ..stats });
+    add_stats(
+        &mut solution.stats,
+        Stats { fired: std::mem::take(&mut draft.optimiser.fired), ..stats },
+    );
     draft.optimiser.passes = passes;
     opt::follow(&mut draft.main, &seen);
     if simulates {
@@ -115,7 +122,11 @@ pub fn solve(
         None => {
             let mut slice = draft.clone();
             opt::keep_outputs(&mut slice.main, &[output]);
-            Task::new(job, slice, output, &strategy).answer(if in_floats { Mode::Float } else { mode })
+            Task::new(job, slice, output, &strategy).answer(if in_floats {
+                Mode::Float
+            } else {
+                mode
+            })
         }
     };
     let answers: Option<Vec<Answered>> = wanted.iter().map(answer).collect::<Result<_, _>>()?;
@@ -125,7 +136,8 @@ pub fn solve(
 impl Search<'_> {
     /// Gives what each choice depends on.
     fn compile(&mut self, draft: &mut Draft, passes: Passes) -> HashMap<usize, Seen> {
-        let (mut slice, kinds, optimiser) = (draft.main.clone(), &self.job.model.kinds, &mut draft.optimiser);
+        let (mut slice, kinds, optimiser) =
+            (draft.main.clone(), &self.job.model.kinds, &mut draft.optimiser);
         opt::keep_outputs(&mut slice, &[0]);
         optimiser.passes = passes;
         let slice = optimiser.parts(slice, kinds).swap_remove(0);
@@ -183,8 +195,7 @@ impl Search<'_> {
             maximizes: self.goal.0 == Goal::Maximize,
             ..task::plain_settings(horizon, self.scale)
         };
-        let mut solver =
-            Solver::<W>::new(&self.codes, heap, &meter, settings, &no_strategy);
+        let mut solver = Solver::<W>::new(&self.codes, heap, &meter, settings, &no_strategy);
         solver.census = question.stats.then(Census::default);
         let (mut machine, mut explorer) = (Machine::new(&mut solver, 0), Explorer::default());
         explorer.node(machine.start(&[]));
@@ -265,13 +276,23 @@ impl Search<'_> {
             Err(failure) => return Ok(Err(failure)),
         };
         let busiest = solver.census.and_then(|census| task::busiest(&census, &self.codes));
-        let stats =
-            Stats { states: meter.states.get(), transitions: meter.transitions.get(), busiest, ..Stats::default() };
+        let stats = Stats {
+            states: meter.states.get(),
+            transitions: meter.transitions.get(),
+            busiest,
+            ..Stats::default()
+        };
         let value = value.figure().ok_or(Halt::NotInvertible)?;
         Ok(Ok(Solved {
             best: BestPlay {
                 goal: self.goal.0,
-                has_opponent: self.job.model.main.code.iter().any(|instr| matches!(instr.op, Op::Choose { opponent: true, .. })),
+                has_opponent: self
+                    .job
+                    .model
+                    .main
+                    .code
+                    .iter()
+                    .any(|instr| matches!(instr.op, Op::Choose { opponent: true, .. })),
                 value,
                 opening,
                 opening_count: first_met.count(),

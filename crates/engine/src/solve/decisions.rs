@@ -4,11 +4,11 @@ use foldhash::HashMap;
 use oddsmith_core::graph::{Graph, To};
 use oddsmith_core::{Figure, Mass, Player, Value, Weight};
 
+use crate::ir::Kind;
 use crate::ir::{Op, Reg, Unit};
 use crate::opt::Seen;
 use crate::runtime::{Func, Key};
 use crate::solution::{Decision, Holder};
-use crate::ir::Kind;
 use crate::vm::{Machine, Trouble};
 
 const MOST_OPENING_CHOICES: usize = 12;

@@ -7,9 +7,9 @@ use oddsmith_core::graph::{Completeness, Listing};
 use oddsmith_core::{End, Exact, Figure, Float, Halt, Mass, Ratio, Residue, Value, Weight, Wide};
 
 use super::{limit, refusal};
+use crate::ir::{Kind, Span};
 use crate::runtime::Heap;
 use crate::solution::{Failure, Output, Solution};
-use crate::ir::{Kind, Span};
 use crate::vm::{Ending, Trouble};
 
 pub trait Arithmetic: Weight {
@@ -251,7 +251,10 @@ impl<W: Arithmetic> Totals<W> {
         };
         for (number, chance) in numbers.iter().zip(self.outcomes.values()) {
             let number = weight_of::<W>(
-                centre.as_ref().and_then(|centre| number.checked_sub(centre)).unwrap_or_else(|| number.clone()),
+                centre
+                    .as_ref()
+                    .and_then(|centre| number.checked_sub(centre))
+                    .unwrap_or_else(|| number.clone()),
             );
             let term = chance.mul(&number);
             total.add(chance);

@@ -33,8 +33,16 @@ struct Draft {
 }
 
 /// The passes that keep each roll where it is written, which is all that one play can gain from.
-const AS_WRITTEN: &[Pass] =
-    &[Pass::Inline, Pass::TailCalls, Pass::Fold, Pass::Slice, Pass::ConstantLoops, Pass::Kernels, Pass::Summaries, Pass::Counters];
+const AS_WRITTEN: &[Pass] = &[
+    Pass::Inline,
+    Pass::TailCalls,
+    Pass::Fold,
+    Pass::Slice,
+    Pass::ConstantLoops,
+    Pass::Kernels,
+    Pass::Summaries,
+    Pass::Counters,
+];
 
 /// One output, worked out.
 struct Answered {
@@ -71,7 +79,9 @@ pub fn solve(model: &Model, question: &Question, control: &Control) -> Result<So
             let (strategy, mut draft) = (Strategy::default(), job.draft(question.passes));
             let slices: Vec<_> = draft.slices(&wanted).into_iter().zip(&wanted).collect();
             solution.stats.fired = draft.optimiser.fired.clone();
-            let answer = |(slice, &output): (Unit, &usize)| Task::new(job, draft.with(slice), output, &strategy).answer(mode);
+            let answer = |(slice, &output): (Unit, &usize)| {
+                Task::new(job, draft.with(slice), output, &strategy).answer(mode)
+            };
             let answers: Vec<_> = match wanted.len() {
                 1 => slices.into_iter().map(answer).collect(),
                 _ => slices.into_par_iter().map(answer).collect(),
@@ -102,16 +112,28 @@ pub fn optimised_ir(model: &Model, question: &Question, control: &Control) -> St
         slice.simplify();
         for part in slice.optimiser.parts(slice.main, &model.kinds) {
             let units = slice.optimiser.compile(part, Some(&model.kinds)).units;
-            text += &format!("# {}\n{}", model.outputs[output].escape_debug(), listing(&units, &slice.optimiser.heap));
+            text += &format!(
+                "# {}\n{}",
+                model.outputs[output].escape_debug(),
+                listing(&units, &slice.optimiser.heap)
+            );
         }
     }
     text
 }
 
 /// The value of a unit without chance or arguments.
-pub fn evaluate(mut unit: Unit, units: &[Unit], heap: &mut Heap, control: &Control) -> Result<Word, Failure> {
+pub fn evaluate(
+    mut unit: Unit,
+    units: &[Unit],
+    heap: &mut Heap,
+    control: &Control,
+) -> Result<Word, Failure> {
     let passes = Passes::default().only(&[Pass::Fold, Pass::Slice, Pass::TailCalls]);
-    let mut optimiser = Optimiser { simulates: true, ..Optimiser::new(units.to_vec(), std::mem::take(heap), passes) };
+    let mut optimiser = Optimiser {
+        simulates: true,
+        ..Optimiser::new(units.to_vec(), std::mem::take(heap), passes)
+    };
     let span = unit.code[0].span;
     optimiser.prepare(&mut unit);
     let units = optimiser.compile(unit, None).units;
@@ -128,11 +150,14 @@ pub fn evaluate(mut unit: Unit, units: &[Unit], heap: &mut Heap, control: &Contr
 
 impl Job<'_> {
     fn wanted(self) -> Vec<usize> {
-        self.question.output.map_or_else(|| (0..self.model.outputs.len()).collect(), |output| vec![output])
+        self.question
+            .output
+            .map_or_else(|| (0..self.model.outputs.len()).collect(), |output| vec![output])
     }
 
     fn draft(self, passes: Passes) -> Draft {
-        let mut optimiser = Optimiser::new(self.model.units.clone(), self.model.heap.clone(), passes);
+        let mut optimiser =
+            Optimiser::new(self.model.units.clone(), self.model.heap.clone(), passes);
         let mut main = self.model.main.clone();
         optimiser.prepare(&mut main);
         Draft { main, optimiser }

@@ -29,9 +29,11 @@ pub fn run(
     let strategy = strategy.unwrap_or(&no_strategy);
     let Draft { mut main, mut optimiser } = draft;
     let passes = optimiser.passes;
-    let ranges: Vec<_> = (0..job.model.outputs.len()).map(|output| range_of(&main, output)).collect();
+    let ranges: Vec<_> =
+        (0..job.model.outputs.len()).map(|output| range_of(&main, output)).collect();
     let mut compile = |main, more: &[Pass]| {
-        (optimiser.passes, optimiser.simulates) = (passes.only(&[AS_WRITTEN, more].concat()), more.is_empty());
+        (optimiser.passes, optimiser.simulates) =
+            (passes.only(&[AS_WRITTEN, more].concat()), more.is_empty());
         let units = optimiser.compile(main, None).units;
         vm::assemble(units, &optimiser.heap)
     };
@@ -65,7 +67,8 @@ pub fn run(
         }));
     }
     let answer = |&output: &usize| {
-        let counts = Counts { range: ranges[output], ..counts.get(output).cloned().unwrap_or_default() };
+        let counts =
+            Counts { range: ranges[output], ..counts.get(output).cloned().unwrap_or_default() };
         let output = output_of_counts(&job.model.outputs[output], counts, job.question.summary);
         Answered { output, in_floats: false, stats: Stats::default() }
     };

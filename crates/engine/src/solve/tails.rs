@@ -26,4 +26,3 @@ fn bounds(figure: &Figure) -> Option<[f64; 3]> {
         _ => None,
     }
 }
-

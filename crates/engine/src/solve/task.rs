@@ -60,7 +60,8 @@ impl<'a> Task<'a> {
         let mut moments = None;
         let (mut output, in_floats) = loop {
             self.compile(self.passes);
-            if self.parts.iter().flatten().any(|code| code.unit.has_lead) && !self.is_soon_solved() {
+            if self.parts.iter().flatten().any(|code| code.unit.has_lead) && !self.is_soon_solved()
+            {
                 self.compile(self.passes.without(&[Pass::Leads]));
             }
             let tallies = self.passes.has(Pass::Tallies);
@@ -69,13 +70,17 @@ impl<'a> Task<'a> {
                 Err(Trouble::Rescale(by)) if self.scale.saturating_mul(by) <= FINEST_SCALE => {
                     self.scale *= by
                 }
-                Err(Trouble::Rescale(_) | Trouble::NoTally) if tallies => self.passes = self.passes.without(&[Pass::Tallies]),
+                Err(Trouble::Rescale(_) | Trouble::NoTally) if tallies => {
+                    self.passes = self.passes.without(&[Pass::Tallies])
+                }
                 Err(Trouble::NoListing) if tallies => {
                     moments = self.moments_alone(mode);
                     self.passes = self.passes.without(&[Pass::Tallies]);
                 }
                 Err(Trouble::NoDense) if self.job.model.goal.is_some() => return Ok(None),
-                Err(Trouble::NoDense) if self.passes.has(Pass::Kernels) => self.passes = self.passes.without(&[Pass::Kernels]),
+                Err(Trouble::NoDense) if self.passes.has(Pass::Kernels) => {
+                    self.passes = self.passes.without(&[Pass::Kernels])
+                }
                 Err(fault @ Trouble::Fault(_)) => return Err(self.with_play(fault).into()),
                 Err(trouble) => return Err(self.explained(trouble.into())),
             }
@@ -120,8 +125,13 @@ impl<'a> Task<'a> {
             draft.simplify();
         }
         let Draft { main, mut optimiser } = draft;
-        let parts: Vec<_> = optimiser.parts(main, kinds).into_iter().map(|part| optimiser.compile(part, Some(kinds))).collect();
-        self.parts = parts.into_iter().map(|part| vm::assemble(part.units, &optimiser.heap)).collect();
+        let parts: Vec<_> = optimiser
+            .parts(main, kinds)
+            .into_iter()
+            .map(|part| optimiser.compile(part, Some(kinds)))
+            .collect();
+        self.parts =
+            parts.into_iter().map(|part| vm::assemble(part.units, &optimiser.heap)).collect();
         (self.heap, self.fired) = (optimiser.heap, optimiser.fired);
     }
 
@@ -259,7 +269,14 @@ impl<'a> Task<'a> {
                 }
             }
             totals.outgrown = totals.outgrown.or(outgrown);
-            totals.add(masses, &endings, index == 0, unbounded, &self.job.model.kinds, &self.heap)?;
+            totals.add(
+                masses,
+                &endings,
+                index == 0,
+                unbounded,
+                &self.job.model.kinds,
+                &self.heap,
+            )?;
             if unbounded {
                 self.began_listing |= budget.is_some();
                 let mut solver =

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;
-use smallvec::{SmallVec, smallvec};
 use oddsmith_core::{Mass, Odds, Ratio, Via, Weight};
+use smallvec::{SmallVec, smallvec};
 
 use super::Trouble;
 use super::machine::{Machine, Next, Out};
@@ -82,16 +82,18 @@ impl<W: Weight> Machine<'_, '_, W> {
             Op::Draw => self.draw(at, odds, out)?,
             Op::Urn(_) => self.urn(at, odds, out)?,
             Op::DieAgainst(ref cmps) => {
-                let others = place.ins[2..].iter().map(|&slot| heap.ratio(self.frame[slot as usize]));
-                let classes = classes(a, b, cmps.iter().copied().zip(others)).map_err(|fault| self.fault(fault, at))?;
+                let others =
+                    place.ins[2..].iter().map(|&slot| heap.ratio(self.frame[slot as usize]));
+                let classes = classes(a, b, cmps.iter().copied().zip(others))
+                    .map_err(|fault| self.fault(fault, at))?;
                 self.weighted(at, &classes, (b - a + 1) as u64, odds, out)?;
             }
-            Op::Coin => {
-                match coin(heap, a, b).map_err(|fault| self.fault(fault, at))? {
-                    Ok(Odds { num, den }) => self.weighted(at, &[(1, num), (0, den - num)], den, odds, out)?,
-                    Err(_) => self.look_up(at, odds, out)?,
+            Op::Coin => match coin(heap, a, b).map_err(|fault| self.fault(fault, at))? {
+                Ok(Odds { num, den }) => {
+                    self.weighted(at, &[(1, num), (0, den - num)], den, odds, out)?
                 }
-            }
+                Err(_) => self.look_up(at, odds, out)?,
+            },
             Op::Pick => {
                 let size = heap.size(a);
                 if size == 0 {
@@ -204,7 +206,11 @@ pub fn listed_sides(low: Word, high: Word) -> Result<usize, Fault> {
 }
 
 /// One face for each run of faces that the tests treat alike, with how many it stands for.
-fn classes(low: Word, high: Word, tests: impl Iterator<Item = (Cmp, Ratio)>) -> Result<SmallVec<[(Word, u64); 4]>, Fault> {
+fn classes(
+    low: Word,
+    high: Word,
+    tests: impl Iterator<Item = (Cmp, Ratio)>,
+) -> Result<SmallVec<[(Word, u64); 4]>, Fault> {
     sides(low, high)?;
     let mut starts: SmallVec<[Word; 8]> = smallvec![low, high + 1];
     for (cmp, other) in tests {
@@ -268,9 +274,7 @@ pub fn rescaled<W: Weight>(weights: impl Iterator<Item = RBig> + Clone) -> Vec<V
         let den = weight.into_parts().1;
         &common / (&common).gcd(&den) * den
     });
-    let whole = |weight: RBig| {
-        (weight * RBig::from(common.clone())).into_parts().0.into_parts().1
-    };
+    let whole = |weight: RBig| (weight * RBig::from(common.clone())).into_parts().0.into_parts().1;
     let wholes: Vec<UBig> = weights.map(whole).collect();
     shares(&wholes, &wholes.iter().sum())
 }

@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 use oddsmith_core::Stage;
 
-use crate::ir::{Arg, Instr, LoopKind, Op, Reg, Unit};
 use crate::analysis::flow;
-use crate::runtime::{Cmp, Func, Heap, Word};
 use crate::ir::Kind;
+use crate::ir::{Arg, Instr, LoopKind, Op, Reg, Unit};
+use crate::runtime::{Cmp, Func, Heap, Word};
 
 /// An index into a frame, which holds constants as well as registers.
 pub type Slot = u32;
@@ -198,9 +198,7 @@ fn fuse(unit: &Unit, live: &[flow::Regs], fast: &mut [Fast]) {
 
 fn size_of_loop(unit: &Unit, carried: &[Reg], head: usize) -> Size {
     match &unit.code[head].op {
-        Op::Head(head)
-            if carried.iter().any(|reg| !head.bounded.contains(reg)) =>
-        {
+        Op::Head(head) if carried.iter().any(|reg| !head.bounded.contains(reg)) => {
             match head.kind {
                 LoopKind::Counted => Size::Finite,
                 LoopKind::Open | LoopKind::SurelyEnds => Size::Unknown,

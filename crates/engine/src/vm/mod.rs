@@ -19,8 +19,8 @@ pub use machine::{Ending, Machine};
 pub use simulator::{Played, Simulator};
 pub use solver::{Census, Settings, Solver};
 
-use crate::runtime::{Cause, Fault, Heap, Key, Word};
 use crate::ir::Span;
+use crate::runtime::{Cause, Fault, Heap, Key, Word};
 
 /// Why a solve stopped. All but the first two ask for it to be done another way.
 #[derive(Clone, Debug)]

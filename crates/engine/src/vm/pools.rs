@@ -9,9 +9,9 @@ use oddsmith_core::{Detail, End, Exact, Halt, Mass, Meter, Odds, Ratio, Via, Wei
 use super::Trouble;
 use super::chance::{self, listed_sides, shares, via_of};
 use super::solver::{Solver, Table, tally_via};
+use crate::ir::Span;
 use crate::ir::{Fold, Instr, Op, Source};
 use crate::runtime::{Fault, Key, Need, Word, is_small};
-use crate::ir::Span;
 
 const SMALLER_POOL: &str = "use fewer or smaller dice. The mean and variance of a sum need only \
     --summary, floats take less room than fractions, and --simulate 1000 rolls up to 2,000,000 dice";
@@ -133,7 +133,9 @@ impl<W: Weight> Solver<'_, W> {
         match source {
             _ if left == 0 => sure(0),
             Source::Uniform if !(of[0]..=of[1]).contains(&face) => sure(0),
-            Source::Uniform => self.share(left, None, if descending { face - of[0] } else { of[1] - face }, span),
+            Source::Uniform => {
+                self.share(left, None, if descending { face - of[0] } else { of[1] - face }, span)
+            }
             Source::Unit(_) => {
                 let die = self.die(source, of, span)?;
                 match die.faces.binary_search_by(|other| self.heap.compare(other.0, face)) {
@@ -157,9 +159,18 @@ impl<W: Weight> Solver<'_, W> {
 
     /// How many of `left` dice show one face, or of `left` cards are among the `here` of one face,
     /// when there are `later` other faces or cards.
-    fn share(&mut self, left: i64, here: Option<i64>, later: i64, span: Span) -> Result<Rc<Table<W>>, Trouble> {
+    fn share(
+        &mut self,
+        left: i64,
+        here: Option<i64>,
+        later: i64,
+        span: Span,
+    ) -> Result<Rc<Table<W>>, Trouble> {
         if later == 0 || left == 0 || here == Some(0) {
-            return Ok(Rc::new(Table::new(vec![Via::of(Odds::ONE)], vec![if later == 0 { left } else { 0 }])));
+            return Ok(Rc::new(Table::new(
+                vec![Via::of(Odds::ONE)],
+                vec![if later == 0 { left } else { 0 }],
+            )));
         }
         let key = [here.unwrap_or(0), later, left];
         if let Some(table) = self.dice.deals.get(&key) {
@@ -242,7 +253,9 @@ impl<W: Weight> Solver<'_, W> {
                 let times =
                     Ratio::new(i128::from(times) * i128::from(self.settings.scale), scale.into())
                         .ok_or(Trouble::NoTally)?;
-                let times = times.as_whole().ok_or(times.parts().map_or(Trouble::NoTally, |parts| Trouble::Rescale(parts.1)))?;
+                let times = times.as_whole().ok_or(
+                    times.parts().map_or(Trouble::NoTally, |parts| Trouble::Rescale(parts.1)),
+                )?;
                 Table::new(
                     vec![if times == 1 && detail == Detail::Outcomes && small(&total) {
                         via_of(total)
@@ -269,7 +282,11 @@ impl<W: Weight> Solver<'_, W> {
     /// The faces as whole numbers of some part, and how many such parts make 1.
     fn whole_faces(&self, die: &Die<W>, count: u64) -> Result<(i64, Vec<(i64, W)>), Trouble> {
         let times = |face: Word, scale: i64| {
-            self.heap.ratio(face).checked_mul(&Ratio::whole(scale)).and_then(|parts| parts.parts()).ok_or(Trouble::NoDense)
+            self.heap
+                .ratio(face)
+                .checked_mul(&Ratio::whole(scale))
+                .and_then(|parts| parts.parts())
+                .ok_or(Trouble::NoDense)
         };
         let mut scale: i64 = 1;
         for face in &die.faces {

@@ -13,7 +13,9 @@ impl<W: Weight> Machine<'_, '_, W> {
         let mut values: Vec<Word> = place.ins.iter().map(|&slot| self.read(slot)).collect();
         let (heap, meter) = (&mut *self.solver.heap, self.solver.meter);
         let done = match &instr.op {
-            Op::Coarsen(reading) => heap.coarsen(values[0], reading, &values[1..]).map(|bag| values[0] = bag),
+            Op::Coarsen(reading) => {
+                heap.coarsen(values[0], reading, &values[1..]).map(|bag| values[0] = bag)
+            }
             Op::Relabel(symmetry) => {
                 meter.spend(20 * symmetry.members.len() as u64)?;
                 heap.relabel(&mut values, symmetry)

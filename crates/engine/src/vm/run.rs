@@ -102,7 +102,8 @@ pub fn run(
                 None => to as usize,
             },
             Fast::Pop(item, rest, list) => {
-                [frame[item as usize], frame[rest as usize]] = heap.split_last(frame[list as usize]);
+                [frame[item as usize], frame[rest as usize]] =
+                    heap.split_last(frame[list as usize]);
                 next
             }
             Fast::Size(out, a) => {

@@ -115,8 +115,7 @@ impl<'a> Simulator<'a> {
             let (instr, place) = (&code.unit.code[at], &code.places[at]);
             match (code.fast[at], &instr.op) {
                 (Fast::Turn | Fast::Merge, _) => {
-                    let open =
-                        instr.is_unbounded_loop();
+                    let open = instr.is_unbounded_loop();
                     self.turn(open, (base == 0).then_some(at))?;
                 }
                 (_, Op::End) => {
@@ -131,7 +130,8 @@ impl<'a> Simulator<'a> {
                     let Some(caller) = callers.pop() else { return Ok(()) };
                     (code, base, at) = caller;
                     for (&slot, &result) in code.places[at].outs.iter().zip(&self.results) {
- self.stack[base + slot as usize] = result; }
+                        self.stack[base + slot as usize] = result;
+                    }
                 }
                 (_, Op::Call { unit, .. }) => {
                     self.turn(true, None)?;
@@ -145,7 +145,9 @@ impl<'a> Simulator<'a> {
                     let shown = self.arguments(place, base).first().copied();
                     return Err(Trouble::at(complaint.fault(shown, self.heap), instr.span).into());
                 }
-                (_, Op::Yield) => return Err(Trouble::at(chance::cannot_yield(), instr.span).into()),
+                (_, Op::Yield) => {
+                    return Err(Trouble::at(chance::cannot_yield(), instr.span).into());
+                }
                 (_, op) => self.roll(op, place, base).map_err(|exit| match exit {
                     Ok(fault) => Trouble::at(fault, instr.span).into(),
                     Err(exit) => exit,
@@ -261,13 +263,17 @@ impl<'a> Simulator<'a> {
             Op::Share => {
                 let args = &args[1..];
                 let (mut here, all) = (args[1], args[1] + args[2]);
-                (0..args[0]).for_each(|taken| here -= Word::from((self.random.below((all - taken) as u64) as Word) < here));
+                (0..args[0]).for_each(|taken| {
+                    here -= Word::from((self.random.below((all - taken) as u64) as Word) < here)
+                });
                 args[1] - here
             }
             Op::Hand => {
-                let cards = self.cards(args[0], args[1]).map_err(Ok)?.into_iter().map(|card| (card, 1));
+                let cards =
+                    self.cards(args[0], args[1]).map_err(Ok)?.into_iter().map(|card| (card, 1));
                 let hand = self.heap.bag_of(cards.collect()).map_err(Ok)?;
-                self.stack[base + place.outs[1] as usize] = self.heap.apply(Func::Minus, &[args[0], hand]).map_err(Ok)?;
+                self.stack[base + place.outs[1] as usize] =
+                    self.heap.apply(Func::Minus, &[args[0], hand]).map_err(Ok)?;
                 hand
             }
             Op::Shuffle => {
@@ -314,7 +320,11 @@ impl<'a> Simulator<'a> {
             };
             return Ok((0..count).filter_map(draw).collect());
         }
-        let mut cards: Vec<Word> = self.heap.entries(deck).flat_map(|(card, copies)| std::iter::repeat_n(card, copies as usize)).collect();
+        let mut cards: Vec<Word> = self
+            .heap
+            .entries(deck)
+            .flat_map(|(card, copies)| std::iter::repeat_n(card, copies as usize))
+            .collect();
         for place in 0..count as usize {
             cards.swap(place, place + self.random.below(size as u64 - place as u64) as usize);
         }
@@ -370,6 +380,7 @@ impl<'a> Simulator<'a> {
 }
 
 fn room_for_pool(count: Word) -> Result<(), Fault> {
-    let too_many = || Fault::limit("a simulated pool may hold 2,000,000 dice or cards", "use a smaller pool");
+    let too_many =
+        || Fault::limit("a simulated pool may hold 2,000,000 dice or cards", "use a smaller pool");
     (count <= MOST_ITEMS as Word).then_some(()).ok_or_else(too_many)
 }

@@ -247,7 +247,10 @@ impl<'a, W: Weight> Solver<'a, W> {
             }
             Op::Coin => {
                 let chance = self.heap.ratio(args[0]).to_big() / self.heap.ratio(args[1]).to_big();
-                Rc::new(Table::new(chance::rescaled([chance.clone(), dashu_ratio::RBig::ONE - chance].into_iter()), vec![1, 0]))
+                Rc::new(Table::new(
+                    chance::rescaled([chance.clone(), dashu_ratio::RBig::ONE - chance].into_iter()),
+                    vec![1, 0],
+                ))
             }
             _ => self.pool_table(instr, args)?,
         };

@@ -6,8 +6,8 @@ use oddsmith_core::{Game, Moves, Target, Value, Weight};
 use super::Trouble;
 use super::machine::Machine;
 use crate::ir::Op;
-use crate::runtime::{Key, MOST_ITEMS};
 use crate::ir::Span;
+use crate::runtime::{Key, MOST_ITEMS};
 
 /// States searched before the fault is reported without a play.
 const MOST_STATES: usize = 2_000_000;

@@ -20,7 +20,11 @@ impl<'a> Lowering<'a> {
             }
             Node::Break | Node::Continue => {
                 if let Some(exits) = self.scope.loops.last() {
-                    self.code.jump(if matches!(expr.node, Node::Break) { exits.out } else { exits.next_turn });
+                    self.code.jump(if matches!(expr.node, Node::Break) {
+                        exits.out
+                    } else {
+                        exits.next_turn
+                    });
                 }
             }
             Node::Return(value) => self.leave(value),
@@ -34,7 +38,8 @@ impl<'a> Lowering<'a> {
             }
             Node::Fault(fault, shown) => {
                 let value = shown.map(|var| self.variable(var));
-                let kind = shown.map_or(Kind::Nothing, |var| self.program.variables[var.0].kind.clone());
+                let kind =
+                    shown.map_or(Kind::Nothing, |var| self.program.variables[var.0].kind.clone());
                 let help = Some(fault.help.to_string()).filter(|help| !help.is_empty());
                 let complaint = Complaint { message: fault.message.to_string(), help, kind };
                 self.code.emit(Op::Fail(Arc::new(complaint)), &[], value.as_slice());
@@ -68,16 +73,23 @@ impl<'a> Lowering<'a> {
         let mut ins = Vec::new();
         for value in values {
             let [kind, word] = [(); 2].map(|()| self.code.register(&Kind::Nothing));
+            let mut numbers = std::collections::BTreeSet::new();
             self.leaves(value, &mut |this, leaf| {
                 let value = this.value(leaf);
-                let number = this.kinds.iter().position(|kind| *kind == leaf.kind).unwrap_or_else(|| {
-                    this.kinds.push(leaf.kind.clone());
-                    this.kinds.len() - 1
-                });
+                let number =
+                    this.kinds.iter().position(|kind| *kind == leaf.kind).unwrap_or_else(|| {
+                        this.kinds.push(leaf.kind.clone());
+                        this.kinds.len() - 1
+                    });
                 this.code.assign(word, value);
                 this.code.assign(kind, Arg::Const(number as i64));
+                numbers.insert(Arg::Const(number as i64));
             });
-            ins.extend([Arg::Reg(kind), Arg::Reg(word)]);
+            let only = numbers.first().copied().filter(|_| numbers.len() == 1);
+            if only.is_some() {
+                self.code.regs[word as usize].kind = value.kind.clone();
+            }
+            ins.extend([only.unwrap_or(Arg::Reg(kind)), Arg::Reg(word)]);
         }
         self.code.emit(op, &[], &ins);
     }
@@ -99,7 +111,9 @@ impl<'a> Lowering<'a> {
                 let sides = self.values(sides);
                 self.code.branch(sides[0], if when { cmp } else { cmp.negated() }, sides[1], to);
             }
-            Node::If(first, then, otherwise) if let Some((settles, value, rest)) = shortcut(then, otherwise) => {
+            Node::If(first, then, otherwise)
+                if let Some((settles, value, rest)) = shortcut(then, otherwise) =>
+            {
                 let past = self.code.label();
                 self.jump_if(first, settles, if value == when { to } else { past });
                 self.jump_if(rest, when, to);
@@ -127,15 +141,22 @@ impl<'a> Lowering<'a> {
     }
 
     /// Goes through a range, list or bag.
-    fn each(&mut self, pattern: &'a Pattern, items: &'a Expr, body: &mut dyn FnMut(&mut Self, Exits)) {
+    fn each(
+        &mut self,
+        pattern: &'a Pattern,
+        items: &'a Expr,
+        body: &mut dyn FnMut(&mut Self, Exits),
+    ) {
         let next_turn = self.code.label();
         if let Node::Apply(Builtin::Range, ends) = &items.node {
             let ends = self.values(ends);
             ends.iter().for_each(|&end| self.require(Need::RangeEnd, end));
             let (last, counter) = (self.stable(ends[1]), self.code.copy_of(ends[0], &Kind::Number));
             let first = ends[0].constant().unwrap_or(0);
-            let long = last.constant().is_some_and(|last| last.saturating_sub(first) > MOST_COUNTED);
-            let labels = self.code.begin_loop(if long { LoopKind::Open } else { LoopKind::Counted });
+            let long =
+                last.constant().is_some_and(|last| last.saturating_sub(first) > MOST_COUNTED);
+            let labels =
+                self.code.begin_loop(if long { LoopKind::Open } else { LoopKind::Counted });
             self.code.branch(Arg::Reg(counter), Cmp::Gt, last, labels.1);
             self.store(pattern, Arg::Reg(counter));
             body(self, Exits { next_turn, out: labels.1 });
@@ -159,7 +180,12 @@ impl<'a> Lowering<'a> {
         self.code.end_loop(labels);
     }
 
-    pub(super) fn comprehension(&mut self, item: &'a Expr, clauses: &'a [Clause], kind: &Kind) -> Arg {
+    pub(super) fn comprehension(
+        &mut self,
+        item: &'a Expr,
+        clauses: &'a [Clause],
+        kind: &Kind,
+    ) -> Arg {
         let (empty, done) = (self.empty(false), self.code.label());
         let list = self.code.copy_of(empty, kind);
         self.clauses(clauses, done, &mut |this| {
@@ -178,7 +204,9 @@ impl<'a> Lowering<'a> {
                 self.clauses(inner, skip, each);
             }
             Some((Clause::For(pattern, items), inner)) => {
-                self.each(pattern, items, &mut |this, exits| this.clauses(inner, exits.next_turn, each));
+                self.each(pattern, items, &mut |this, exits| {
+                    this.clauses(inner, exits.next_turn, each)
+                });
             }
         }
     }

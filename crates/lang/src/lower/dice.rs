@@ -38,7 +38,11 @@ impl Lowering<'_> {
         let Some(explode) = dice.explode else { return self.throw(dice) };
         let (total, top) = (self.code.copy_of(Arg::ZERO, &Kind::Number), self.whole(dice.high));
         let penetrates = explode == Explode::Penetrating;
-        let labels = self.code.begin_loop(if penetrates { LoopKind::SurelyEnds } else { LoopKind::Explosion });
+        let labels = self.code.begin_loop(if penetrates {
+            LoopKind::SurelyEnds
+        } else {
+            LoopKind::Explosion
+        });
         let face = self.throw(dice);
         self.code.update(total, Func::Add, &[Arg::Reg(total), face]);
         self.code.branch(face, Cmp::Lt, top, labels.1);
@@ -52,9 +56,11 @@ impl Lowering<'_> {
     /// Only the first `n` top faces join the pool. Later ones are never needed to keep `n` dice,
     /// and never among `n` that are dropped.
     fn separate_dice(&mut self, dice: Dice, keep: Keep, bag: &Kind) -> Arg {
-        let (Keep::Highest(n) | Keep::Lowest(n) | Keep::DropHighest(n) | Keep::DropLowest(n)) = keep;
+        let (Keep::Highest(n) | Keep::Lowest(n) | Keep::DropHighest(n) | Keep::DropLowest(n)) =
+            keep;
         let drops = matches!(keep, Keep::DropHighest(_) | Keep::DropLowest(_));
-        let (n, top, count, empty) = (self.whole(n), self.whole(dice.high), self.whole(dice.count), self.empty(true));
+        let (n, top, count, empty) =
+            (self.whole(n), self.whole(dice.high), self.whole(dice.count), self.empty(true));
         let pool = self.code.copy_of(empty, bag);
         let [tops, total] = [(); 2].map(|()| self.code.copy_of(Arg::ZERO, &Kind::Number));
         let each_die = self.code.begin_times(count);
@@ -87,10 +93,12 @@ impl Lowering<'_> {
             Some(Reroll { from, to, once: false }) => (dice.low, to - from + 1),
             _ => (dice.low, 0),
         };
-        let (faces, face) = ([self.whole(lowest), self.whole(dice.high - gap)], self.code.register(&Kind::Number));
+        let (faces, face) =
+            ([self.whole(lowest), self.whole(dice.high - gap)], self.code.register(&Kind::Number));
         self.code.emit(Op::Die, &[face], &faces);
         if let Some(reroll) = dice.reroll.filter(|reroll| reroll.once || gap > 0) {
-            let (stands, [from, to, gap]) = (self.code.label(), [reroll.from, reroll.to, gap].map(|n| self.whole(n)));
+            let (stands, [from, to, gap]) =
+                (self.code.label(), [reroll.from, reroll.to, gap].map(|n| self.whole(n)));
             self.code.branch(Arg::Reg(face), Cmp::Lt, from, stands);
             if reroll.once {
                 self.code.branch(Arg::Reg(face), Cmp::Gt, to, stands);

@@ -61,8 +61,13 @@ impl<'a> Lowering<'a> {
             Node::Roll(count, die) => {
                 let count = self.value(count);
                 self.require(Need::Count, count);
-                let (unit, args) = self.die_unit(die.all().flat_map(Expr::named).collect(), |this| this.value(die));
-                self.code.produce(Op::Roll(Source::Unit(unit)), &[&[count], &args[..]].concat(), &expr.kind)
+                let (unit, args) = self
+                    .die_unit(die.all().flat_map(Expr::named).collect(), |this| this.value(die));
+                self.code.produce(
+                    Op::Roll(Source::Unit(unit)),
+                    &[&[count], &args[..]].concat(),
+                    &expr.kind,
+                )
             }
             Node::Comprehension(item, clauses) => self.comprehension(item, clauses, &expr.kind),
             Node::If(..) => self.conditional(expr),
@@ -82,7 +87,9 @@ impl<'a> Lowering<'a> {
         let args = self.values(exprs);
         match (builtin, &args[..]) {
             (Range, ends) => ends.iter().for_each(|&end| self.require(Need::RangeEnd, end)),
-            (BagOfItems | Highest | Lowest | Subsets | Repeat, &[_, count]) => self.require(Need::Count, count),
+            (BagOfItems | Highest | Lowest | Subsets | Repeat, &[_, count]) => {
+                self.require(Need::Count, count)
+            }
             (Least | Greatest, &[items]) => self.require_item(Need::Something, items),
             (Die, &[sides]) => self.require(Need::Sides, sides),
             _ => {}
@@ -119,7 +126,11 @@ impl<'a> Lowering<'a> {
                     self.apply(Func::Insert, &[bag, entry[0], entry[1]], kind)
                 })
             }
-            _ => self.apply(comparison(builtin).map_or_else(|| func_of(builtin, kind), Func::Compare), &args, kind),
+            _ => self.apply(
+                comparison(builtin).map_or_else(|| func_of(builtin, kind), Func::Compare),
+                &args,
+                kind,
+            ),
         }
     }
 
@@ -128,7 +139,9 @@ impl<'a> Lowering<'a> {
         let ins = [tuple, Arg::Const(field as i64)];
         // Only code that no play reaches takes apart what is not a tuple.
         let folded = (tuple != NOTHING).then(|| Arg::folded(Func::Index, &ins, &mut self.heap));
-        folded.map_or(NOTHING, |folded| folded.unwrap_or_else(|| self.code.compute(Func::Index, &ins, kind)))
+        folded.map_or(NOTHING, |folded| {
+            folded.unwrap_or_else(|| self.code.compute(Func::Index, &ins, kind))
+        })
     }
 
     pub(super) fn require_item(&mut self, need: Need, items: Arg) {

@@ -9,7 +9,13 @@ use super::{GoalTally, Lowering, Scope};
 use crate::tree::{Builtin, Expr, Node, Program, Tally, VarId};
 
 impl<'a> Lowering<'a> {
-    pub(super) fn call(&mut self, function: usize, args: &'a [Expr], kind: &Kind, tally: Option<&Tally>) -> Arg {
+    pub(super) fn call(
+        &mut self,
+        function: usize,
+        args: &'a [Expr],
+        kind: &Kind,
+        tally: Option<&Tally>,
+    ) -> Arg {
         let args = self.values(args);
         if !self.in_place[function] {
             let unit = *self.function_units.entry(function).or_insert_with(|| {
@@ -25,7 +31,8 @@ impl<'a> Lowering<'a> {
             return NOTHING;
         }
         let (result, done) = (self.code.register(kind), self.code.label());
-        let inner = Scope { exit: Some((result, done)), goal: self.goal_tally(tally), ..Scope::default() };
+        let inner =
+            Scope { exit: Some((result, done)), goal: self.goal_tally(tally), ..Scope::default() };
         let outer = std::mem::replace(&mut self.scope, inner);
         let definition = &self.program.functions[function];
         definition.params.iter().zip(args).for_each(|(&param, arg)| self.bind(param, arg));
@@ -67,11 +74,20 @@ impl<'a> Lowering<'a> {
     }
 
     /// Makes a unit of what `write` writes, which reads `vars`, and gives it with its arguments.
-    pub(super) fn die_unit(&mut self, vars: Vec<VarId>, write: impl FnOnce(&mut Self) -> Arg) -> (UnitId, Vec<Arg>) {
-        let mut outside: Vec<(VarId, Arg)> = vars.iter().filter_map(|&var| Some((var, *self.scope.values.get(&var)?))).collect();
+    pub(super) fn die_unit(
+        &mut self,
+        vars: Vec<VarId>,
+        write: impl FnOnce(&mut Self) -> Arg,
+    ) -> (UnitId, Vec<Arg>) {
+        let mut outside: Vec<(VarId, Arg)> =
+            vars.iter().filter_map(|&var| Some((var, *self.scope.values.get(&var)?))).collect();
         outside.sort();
         outside.dedup();
-        let outer = (std::mem::take(&mut self.code), std::mem::take(&mut self.scope), std::mem::take(&mut self.changing));
+        let outer = (
+            std::mem::take(&mut self.code),
+            std::mem::take(&mut self.scope),
+            std::mem::take(&mut self.changing),
+        );
         self.code.span = outer.0.span;
         self.scope.values.extend(outside.extract_if(.., |(_, value)| value.reg().is_none()));
         let (vars, args): (Vec<VarId>, Vec<Arg>) = outside.into_iter().unzip();
@@ -99,7 +115,11 @@ impl<'a> Lowering<'a> {
             for (value, share) in terms {
                 let Some(share) = Ratio::from_big(share) else {
                     let message = "overflow: the goal's tally is multiplied by a number of more than 4,096 bits".into();
-                    self.code.emit(Op::Fail(Complaint { message, help: None, kind: Kind::Nothing }.into()), &[], &[]);
+                    self.code.emit(
+                        Op::Fail(Complaint { message, help: None, kind: Kind::Nothing }.into()),
+                        &[],
+                        &[],
+                    );
                     return;
                 };
                 ins.extend([value, Arg::Const(self.heap.number(share))]);

@@ -13,7 +13,9 @@ use std::collections::BTreeSet;
 use dashu_ratio::RBig;
 use foldhash::HashMap;
 use oddsmith_core::Control;
-use oddsmith_engine::ir::{Arg, Kind, Label, MOST_INSTRUCTIONS, Model, Op, Reg, Unit, UnitId, Writer};
+use oddsmith_engine::ir::{
+    Arg, Kind, Label, MOST_INSTRUCTIONS, Model, Op, Reg, Unit, UnitId, Writer,
+};
 use oddsmith_engine::runtime::{Fault, Func, Heap, Word};
 use oddsmith_engine::solution::Failure;
 
@@ -96,14 +98,26 @@ pub fn lower(program: &Program, control: &Control) -> Result<Model, Failure> {
         lowering.globals.push(word);
         if global.is_param {
             let value = lowering.heap.value(word, &global.value.kind);
-            params.push((global.name.clone(), value.map_err(|fault| Failure::at(fault, global.value.span))?));
+            params.push((
+                global.name.clone(),
+                value.map_err(|fault| Failure::at(fault, global.value.span))?,
+            ));
         }
     }
     lowering.scope.goal = program.goal.map(|_| GoalTally { terms: Vec::new(), factor: RBig::ONE });
     lowering.value(&program.body);
     let main = lowering.finish()?;
     let Lowering { units, heap, kinds, .. } = lowering;
-    Ok(Model { main, units, heap, params, outputs: program.outputs.clone(), kinds, norms: norms::of_outputs(program), goal: program.goal })
+    Ok(Model {
+        main,
+        units,
+        heap,
+        params,
+        outputs: program.outputs.clone(),
+        kinds,
+        norms: norms::of_outputs(program),
+        goal: program.goal,
+    })
 }
 
 impl Lowering<'_> {
@@ -129,7 +143,8 @@ impl Lowering<'_> {
 
     /// An operation as the user wrote it, which may fault if it is of a sort that can.
     fn apply(&mut self, func: Func, ins: &[Arg], kind: &Kind) -> Arg {
-        Arg::folded(func, ins, &mut self.heap).unwrap_or_else(|| self.code.produce(Op::Apply(func), ins, kind))
+        Arg::folded(func, ins, &mut self.heap)
+            .unwrap_or_else(|| self.code.produce(Op::Apply(func), ins, kind))
     }
 
     fn number(&mut self, func: Func, ins: &[Arg]) -> Arg {
@@ -162,7 +177,9 @@ impl Lowering<'_> {
     /// The value as it is now, whatever is assigned later.
     fn stable(&mut self, value: Arg) -> Arg {
         match value {
-            Arg::Reg(reg) if self.changing.contains(&reg) => Arg::Reg(self.code.copy_of(value, &self.code.kind(value))),
+            Arg::Reg(reg) if self.changing.contains(&reg) => {
+                Arg::Reg(self.code.copy_of(value, &self.code.kind(value)))
+            }
             _ => value,
         }
     }
@@ -176,7 +193,12 @@ impl Lowering<'_> {
 fn mutable_variables(program: &Program) -> Vec<bool> {
     let mut stores = vec![0_u32; program.variables.len()];
     let params = program.functions.iter().flat_map(|function| function.params.iter().copied());
-    program.all().flat_map(Expr::places).map(|place| place.var).chain(params).for_each(|var| stores[var.0] += 1);
+    program
+        .all()
+        .flat_map(Expr::places)
+        .map(|place| place.var)
+        .chain(params)
+        .for_each(|var| stores[var.0] += 1);
     stores.into_iter().map(|stores| stores > 1).collect()
 }
 

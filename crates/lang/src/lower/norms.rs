@@ -67,7 +67,10 @@ pub fn of_outputs(program: &Program) -> Vec<Option<f64>> {
     let ended = vec![zero; program.outputs.len()];
     let mut walk = Walk { program, writes, variables, returned: zero, ended, fuel: FUEL };
     walk.size(&program.body);
-    walk.ended.iter().map(|end| Some(end.norm).filter(|norm| norm.is_finite() && walk.fuel > 0)).collect()
+    walk.ended
+        .iter()
+        .map(|end| Some(end.norm).filter(|norm| norm.is_finite() && walk.fuel > 0))
+        .collect()
 }
 
 struct Walk<'p> {

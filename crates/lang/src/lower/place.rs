@@ -27,7 +27,10 @@ impl<'a> Lowering<'a> {
             *value = self.stable(*value);
         }
         let mut spots = spots.into_iter();
-        pairs.into_iter().zip(values).for_each(|((pattern, _), value)| self.store_at(pattern, value, &mut spots));
+        pairs
+            .into_iter()
+            .zip(values)
+            .for_each(|((pattern, _), value)| self.store_at(pattern, value, &mut spots));
     }
 
     /// Stores to the variables of a loop.
@@ -115,8 +118,12 @@ impl<'a> Lowering<'a> {
                 self.require(Need::Count, args[1]);
                 (NOTHING, self.apply(Func::Insert, &[old, args[0], args[1]], &spot.kind))
             }
-            Change::Remove => (NOTHING, self.apply(Func::Remove, &[old, args[0], Arg::ONE], &spot.kind)),
-            Change::Push => (NOTHING, self.apply(Func::Push, &[old, args[0], Arg::ONE], &spot.kind)),
+            Change::Remove => {
+                (NOTHING, self.apply(Func::Remove, &[old, args[0], Arg::ONE], &spot.kind))
+            }
+            Change::Push => {
+                (NOTHING, self.apply(Func::Push, &[old, args[0], Arg::ONE], &spot.kind))
+            }
         };
         self.write(&spot, new);
         result
@@ -162,7 +169,8 @@ impl<'a> Lowering<'a> {
 
     fn at_index(&mut self, func: Func, ins: &[Arg], kind: &Kind, risky: bool) -> Arg {
         let out = self.code.register(kind);
-        self.code.emit(Op::Apply(func), &[out], ins).ruled_out = if risky { Effects::NONE } else { Effects::FAULTS };
+        self.code.emit(Op::Apply(func), &[out], ins).ruled_out =
+            if risky { Effects::NONE } else { Effects::FAULTS };
         Arg::Reg(out)
     }
 

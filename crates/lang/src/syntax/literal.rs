@@ -47,8 +47,13 @@ fn decimal(whole: &str, fraction: &str, exponent: i32) -> Option<Ratio> {
     if digits.len().max(exponent.unsigned_abs() as usize) > Ratio::MOST_BITS {
         return None;
     }
-    let (digits, scale) = (digits.parse::<UBig>().ok()?, UBig::from(10_u8).pow(exponent.unsigned_abs() as usize));
-    Ratio::from_big(if exponent < 0 { RBig::from_parts(digits.into(), scale) } else { (digits * scale).into() })
+    let (digits, scale) =
+        (digits.parse::<UBig>().ok()?, UBig::from(10_u8).pow(exponent.unsigned_abs() as usize));
+    Ratio::from_big(if exponent < 0 {
+        RBig::from_parts(digits.into(), scale)
+    } else {
+        (digits * scale).into()
+    })
 }
 
 /// The label that starts after an opening quote, and its length with the closing quote.

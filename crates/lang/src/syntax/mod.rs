@@ -66,4 +66,3 @@ pub(crate) fn tokens(source: &str) -> Option<Vec<token::Spanned>> {
         (source.len() <= MAX_SOURCE_BYTES).then(|| lexer::lex(source, &mut diagnostics))?;
     tokens.filter(|_| diagnostics.error_count() == 0)
 }
-

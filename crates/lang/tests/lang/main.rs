@@ -10,6 +10,7 @@ mod limits;
 mod messages;
 mod naive;
 mod natural;
+mod passes;
 mod rewording;
 mod settings;
 mod slips;

@@ -227,8 +227,14 @@ impl Model {
     /// The optimised code of each output, for people who work on the compiler. Its form may change.
     #[doc(hidden)]
     pub fn optimised_ir(&self, options: &Options) -> Result<String, Error> {
-        let Rules::Odds(program) = &self.rules else { return Err(Error::usage("an AnyDice program is not compiled")) };
-        let listing = oddsmith_lang::optimised_ir(program, &options.question(self.outputs())?, &options.control.0);
+        let Rules::Odds(program) = &self.rules else {
+            return Err(Error::usage("an AnyDice program is not compiled"));
+        };
+        let listing = oddsmith_lang::optimised_ir(
+            program,
+            &options.question(self.outputs())?,
+            &options.control.0,
+        );
         listing.map_err(|failure| explain(failure, &self.source))
     }
 

@@ -141,8 +141,13 @@ impl Options {
     /// Turns off the optimiser's pass of this name, or all of them for `all`. Names may change.
     #[doc(hidden)]
     pub fn without_pass(mut self, name: &str) -> Result<Options, Error> {
-        let names = || oddsmith_lang::Pass::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(", ");
-        let unknown = || Error::usage(format!("there is no pass called `{name}`")).with_help(format!("there are {} and all", names()));
+        let names = || {
+            oddsmith_lang::Pass::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(", ")
+        };
+        let unknown = || {
+            Error::usage(format!("there is no pass called `{name}`"))
+                .with_help(format!("there are {} and all", names()))
+        };
         self.question.passes = self.question.passes.without_named(name).ok_or_else(unknown)?;
         Ok(self)
     }

@@ -53,7 +53,10 @@ impl Serialize for Viewed<'_, Answer> {
         map.serialize_entry("params", &Object(answer.params()))?;
         if let Some(best) = answer.best_play() {
             map.serialize_entry("goal", &best.goal)?;
-            map.serialize_entry("opening", &best.opening.iter().map(|row| Viewed(row, view)).collect::<Vec<_>>())?;
+            map.serialize_entry(
+                "opening",
+                &best.opening.iter().map(|row| Viewed(row, view)).collect::<Vec<_>>(),
+            )?;
             map.serialize_entry("opening_count", &best.opening_count)?;
             map.serialize_entry("opening_from_here", &best.opening_from_here)?;
         }
@@ -109,7 +112,8 @@ impl Serialize for Outcome<'_> {
 fn javascript_would_round(value: &Value) -> bool {
     match value {
         Value::Number(number) => {
-            number.0.is_int() && number.to_i64().is_none_or(|whole| whole.unsigned_abs() > LARGEST_IN_JSON)
+            number.0.is_int()
+                && number.to_i64().is_none_or(|whole| whole.unsigned_abs() > LARGEST_IN_JSON)
         }
         Value::Bool(_) | Value::Label(_) => false,
         Value::Tuple(items) | Value::List(items) | Value::Bag(items) => {
@@ -135,7 +139,10 @@ impl Serialize for Viewed<'_, Decision> {
         map.serialize_entry("player", if row.by_opponent { "opponent" } else { "player" })?;
         map.serialize_entry("variables", &Object(&row.variables))?;
         map.serialize_entry("take", row.choice())?;
-        map.serialize_entry("options", &row.options.iter().map(|option| Viewed(option, view)).collect::<Vec<_>>())?;
+        map.serialize_entry(
+            "options",
+            &row.options.iter().map(|option| Viewed(option, view)).collect::<Vec<_>>(),
+        )?;
         map.end()
     }
 }

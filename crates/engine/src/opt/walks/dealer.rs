@@ -25,7 +25,13 @@ impl Pool {
             let Some(parts) = parts(unit, defs, at, at).filter(|_| !taken[at]) else { continue };
             parts.iter().for_each(|&part| taken[part] = true);
             let rest = instr.outs.get(1).copied().filter(|&rest| !defs.reads(rest).is_empty());
-            pools.push(Pool { at, reg: instr.outs[0], item: unit.kind(instr.outs[0]).item().clone(), parts, rest });
+            pools.push(Pool {
+                at,
+                reg: instr.outs[0],
+                item: unit.kind(instr.outs[0]).item().clone(),
+                parts,
+                rest,
+            });
         }
         pools.reverse();
         pools
@@ -44,10 +50,18 @@ impl Pool {
     pub fn range(&self, unit: &Unit) -> Range {
         let range = |dealer: &Instr| match dealer.op {
             Op::Hand => dealer.known(0).sized(dealer.known(1).low, dealer.known(1).high),
-            _ if dealer.op.unit().is_some() => dealer.known(dealer.ins.len()).sized(dealer.known(0).low, dealer.known(0).high),
-            _ => Range::new(dealer.known(1).low, dealer.known(2).high.max(dealer.known(1).low), true).sized(dealer.known(0).low, dealer.known(0).high),
+            _ if dealer.op.unit().is_some() => {
+                dealer.known(dealer.ins.len()).sized(dealer.known(0).low, dealer.known(0).high)
+            }
+            _ => {
+                Range::new(dealer.known(1).low, dealer.known(2).high.max(dealer.known(1).low), true)
+                    .sized(dealer.known(0).low, dealer.known(0).high)
+            }
         };
-        self.dealers(unit).map(range).reduce(|a, b| Range::after(Func::Union, &[a, b], false)).unwrap_or(Range::ANY)
+        self.dealers(unit)
+            .map(range)
+            .reduce(|a, b| Range::after(Func::Union, &[a, b], false))
+            .unwrap_or(Range::ANY)
     }
 }
 
@@ -85,22 +99,45 @@ struct Dealer {
 }
 
 impl Walk {
-    pub fn begin(unit: &Unit, pool: &Pool, descending: bool, itemwise: bool, code: &mut Writer) -> Walk {
-        let (list, mut dealers, mut faces, mut size) = (pool.item.as_list_of(), Vec::new(), None, Arg::ZERO);
+    pub fn begin(
+        unit: &Unit,
+        pool: &Pool,
+        descending: bool,
+        itemwise: bool,
+        code: &mut Writer,
+    ) -> Walk {
+        let (list, mut dealers, mut faces, mut size) =
+            (pool.item.as_list_of(), Vec::new(), None, Arg::ZERO);
         let outer = code.span;
         for instr in pool.dealers(unit) {
             code.span = instr.span;
             // Its operands may change while a loop takes items from it.
-            let held = |&arg: &Arg| arg.reg().map_or(arg, |_| Arg::Reg(code.copy_of(arg, &code.kind(arg))));
+            let held = |&arg: &Arg| {
+                arg.reg().map_or(arg, |_| Arg::Reg(code.copy_of(arg, &code.kind(arg))))
+            };
             let ins: Vec<Arg> = instr.ins.iter().map(held).collect();
             let (count, op, own, args) = if let Op::Roll(source) = instr.op {
                 let outs = [code.register(&list), code.register(&list.as_bag())];
-                code.emit(Op::Faces { source, itemwise }, &outs, &ins).ruled_out = instr.ruled_out.without(Effects::ROLLS);
-                (0, Op::Deal { source, descending }, Arg::Reg(outs[0]), [&[Arg::Reg(outs[1])], &ins[1..]].concat())
+                code.emit(Op::Faces { source, itemwise }, &outs, &ins).ruled_out =
+                    instr.ruled_out.without(Effects::ROLLS);
+                (
+                    0,
+                    Op::Deal { source, descending },
+                    Arg::Reg(outs[0]),
+                    [&[Arg::Reg(outs[1])], &ins[1..]].concat(),
+                )
             } else {
-                let (entry, cards) = (Kind::Tuple(vec![pool.item.clone(), Kind::Number]), code.number(Func::Size, &ins[..1]));
+                let (entry, cards) = (
+                    Kind::Tuple(vec![pool.item.clone(), Kind::Number]),
+                    code.number(Func::Size, &ins[..1]),
+                );
                 let later = code.counter(cards, Range::new(0, instr.known(0).most, true));
-                (1, Op::Share, code.compute(Func::Counts, &ins[..1], &entry.as_list_of()), vec![ins[0], Arg::Reg(later)])
+                (
+                    1,
+                    Op::Share,
+                    code.compute(Func::Counts, &ins[..1], &entry.as_list_of()),
+                    vec![ins[0], Arg::Reg(later)],
+                )
             };
             faces = Some(faces.map_or(own, |others| {
                 let both = code.compute(Func::Concat, &[others, own], &list);
@@ -108,26 +145,46 @@ impl Walk {
                 code.compute(Func::Sorted, &[distinct], &list)
             }));
             size = code.number(Func::Add, &[size, ins[count]]);
-            let left = code.counter(ins[count], Range::new(0, instr.known(count).high.max(0), true));
+            let left =
+                code.counter(ins[count], Range::new(0, instr.known(count).high.max(0), true));
             dealers.push(Dealer { op, span: instr.span, left, args });
         }
         code.span = outer;
         let faces = faces.unwrap_or(Arg::ZERO);
-        let faces = if descending { code.compute(Func::Reverse, &[faces], &code.kind(faces)) } else { faces };
-        Walk { dealers, faces, index: code.copy_of(Arg::ZERO, &Kind::Number), item: pool.item.clone(), size }
+        let faces = if descending {
+            code.compute(Func::Reverse, &[faces], &code.kind(faces))
+        } else {
+            faces
+        };
+        Walk {
+            dealers,
+            faces,
+            index: code.copy_of(Arg::ZERO, &Kind::Number),
+            item: pool.item.clone(),
+            size,
+        }
     }
 
     /// How many dice have no face yet.
     pub fn left(&self, code: &mut Writer) -> Arg {
-        self.dealers.iter().fold(Arg::ZERO, |sum, dealer| code.number(Func::Add, &[sum, Arg::Reg(dealer.left)]))
+        self.dealers
+            .iter()
+            .fold(Arg::ZERO, |sum, dealer| code.number(Func::Add, &[sum, Arg::Reg(dealer.left)]))
     }
 
     /// Goes on to the next face, and gives it with how many show it. Some dice must be left.
     pub fn turn(&self, code: &mut Writer) -> (Arg, Arg) {
-        let entry = code.compute(Func::Index, &[self.faces, Arg::Reg(self.index)], code.kind(self.faces).item());
+        let entry = code.compute(
+            Func::Index,
+            &[self.faces, Arg::Reg(self.index)],
+            code.kind(self.faces).item(),
+        );
         code.update(self.index, Func::Add, &[Arg::Reg(self.index), Arg::ONE]);
         let (face, here) = match self.dealers[0].op {
-            Op::Share => (code.compute(Func::Index, &[entry, Arg::ZERO], &self.item), Some(code.number(Func::Index, &[entry, Arg::ONE]))),
+            Op::Share => (
+                code.compute(Func::Index, &[entry, Arg::ZERO], &self.item),
+                Some(code.number(Func::Index, &[entry, Arg::ONE])),
+            ),
             _ => (entry, None),
         };
         (face, self.deal(face, here, code))
@@ -143,7 +200,8 @@ impl Walk {
                 code.update(later, Func::Sub, &[args[1], args[0]]);
             }
             let dealt = code.register(&Kind::Number);
-            code.emit(op.clone(), &[dealt], &[&[face, Arg::Reg(*left)], &args[..]].concat()).span = *span;
+            code.emit(op.clone(), &[dealt], &[&[face, Arg::Reg(*left)], &args[..]].concat()).span =
+                *span;
             code.update(*left, Func::Sub, &[Arg::Reg(*left), Arg::Reg(dealt)]);
             code.number(Func::Add, &[showing, Arg::Reg(dealt)])
         })

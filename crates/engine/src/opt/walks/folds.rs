@@ -40,7 +40,9 @@ impl Survey<'_> {
         let mut taken = None;
         self.root.visit(&mut |view| taken = taken.or(view.taker.filter(|&taker| taker == at)));
         match (&self.flow, self.results.get(&at)) {
-            (Some(flow), _) if taken.is_some() => flow.take(self.unit, &self.root, instr, code, optimiser),
+            (Some(flow), _) if taken.is_some() => {
+                flow.take(self.unit, &self.root, instr, code, optimiser)
+            }
             (Some(flow), Some(results)) => flow.hand_over(instr, at, results, code),
             _ => {}
         }
@@ -52,17 +54,31 @@ impl Survey<'_> {
 
     fn write(&mut self, code: &mut Writer, optimiser: &mut Optimiser) {
         let unit = self.unit;
-        code.code.extend(self.lifted.iter().map(|&at| Instr { known: Vec::new(), ..unit.code[at].clone() }));
+        code.code.extend(
+            self.lifted.iter().map(|&at| Instr { known: Vec::new(), ..unit.code[at].clone() }),
+        );
         let (mut itemwise, mut is_taken) = (true, false);
         self.root.visit(&mut |view| {
-            let tells_alike = |&at: &usize| matches!(unit.code[at].op, Op::Apply(Func::Distinct | Func::Counts | Func::LargestSet | Func::LongestStraight));
+            let tells_alike = |&at: &usize| {
+                matches!(
+                    unit.code[at].op,
+                    Op::Apply(
+                        Func::Distinct | Func::Counts | Func::LargestSet | Func::LongestStraight
+                    )
+                )
+            };
             itemwise &= !view.folds.iter().chain([&view.at]).any(tells_alike);
             is_taken |= view.taker.is_some();
         });
-        let deck = self.pool.rest.map(|_| unit.code[self.pool.at].ins[0]).map(|deck| Arg::Reg(code.copy_of(deck, &self.pool.item.as_list_of().as_bag())));
+        let deck = self
+            .pool
+            .rest
+            .map(|_| unit.code[self.pool.at].ins[0])
+            .map(|deck| Arg::Reg(code.copy_of(deck, &self.pool.item.as_list_of().as_bag())));
         let walk = Walk::begin(unit, &self.pool, self.descending, itemwise, code);
         let (windows, values, args) = Default::default();
-        let mut flow = Flow { descending: self.descending, windows, values, args, held: None, walk };
+        let mut flow =
+            Flow { descending: self.descending, windows, values, args, held: None, walk };
         flow.prepare(unit, &self.root, flow.walk.size, code, optimiser);
         if !is_taken {
             let labels = code.begin_loop(LoopKind::Counted);
@@ -70,9 +86,20 @@ impl Survey<'_> {
             code.end_loop(labels);
             self.root.visit(&mut |view| {
                 let readers = view.folds.iter().chain(view.gathered.then_some(&view.at));
-                self.results.extend(readers.map(|&at| (at, flow.values[&at].iter().map(|&reg| Arg::Reg(reg)).collect())));
-                if view.gathered && view.shape.falling != self.descending && matches!(unit.kind(unit.code[view.at].outs[0]), Kind::List(_)) {
-                    code.update(flow.values[&view.at][0], Func::Reverse, &[Arg::Reg(flow.values[&view.at][0])]);
+                self.results.extend(
+                    readers.map(|&at| {
+                        (at, flow.values[&at].iter().map(|&reg| Arg::Reg(reg)).collect())
+                    }),
+                );
+                if view.gathered
+                    && view.shape.falling != self.descending
+                    && matches!(unit.kind(unit.code[view.at].outs[0]), Kind::List(_))
+                {
+                    code.update(
+                        flow.values[&view.at][0],
+                        Func::Reverse,
+                        &[Arg::Reg(flow.values[&view.at][0])],
+                    );
                 }
             });
             self.results.entry(self.pool.at).and_modify(|results| results.extend(deck));
@@ -83,28 +110,48 @@ impl Survey<'_> {
 
 impl Flow {
     /// Sets up a view of this size, with its folds and the views of it.
-    fn prepare(&mut self, unit: &Unit, view: &View, size: Arg, code: &mut Writer, optimiser: &mut Optimiser) {
+    fn prepare(
+        &mut self,
+        unit: &Unit,
+        view: &View,
+        size: Arg,
+        code: &mut Writer,
+        optimiser: &mut Optimiser,
+    ) {
         let (kind, range) = (unit.kind(unit.code[view.at].outs[0]), view.shape.range);
         let count = Range::new(0, range.most, true);
         if view.gathered {
-            let all = code.copy_of(Arg::Const(optimiser.heap.empty(matches!(kind, Kind::Bag(_)))), kind);
+            let all =
+                code.copy_of(Arg::Const(optimiser.heap.empty(matches!(kind, Kind::Bag(_)))), kind);
             code.regs[all as usize].range = range.join(Range::exactly(0)).sized(0, range.most);
             self.values.insert(view.at, vec![all]);
         }
         if view.taker.is_some() {
-            self.held = Some([code.copy_of(Arg::ZERO, kind.item()), code.counter(Arg::ZERO, count)]);
+            self.held =
+                Some([code.copy_of(Arg::ZERO, kind.item()), code.counter(Arg::ZERO, count)]);
         }
         for &at in &view.folds {
             let (instr, kind) = (&unit.code[at], unit.kind(unit.code[at].outs[0]));
             self.open_window(instr, at, view, size, code);
             let values = match instr.op {
                 Op::Apply(Func::Sum) => vec![code.counter(Arg::ZERO, range.times(count))],
-                Op::Apply(Func::Size | Func::Count | Func::LargestSet) => vec![code.counter(Arg::ZERO, count)],
+                Op::Apply(Func::Size | Func::Count | Func::LargestSet) => {
+                    vec![code.counter(Arg::ZERO, count)]
+                }
                 // The best run, the present one, and its last face.
-                Op::Apply(Func::LongestStraight) => [count, count, Range::ANY].map(|range| code.counter(Arg::ZERO, range)).into(),
+                Op::Apply(Func::LongestStraight) => {
+                    [count, count, Range::ANY].map(|range| code.counter(Arg::ZERO, range)).into()
+                }
                 Op::Over { join: Join::Add, .. } => {
                     let is_sure = instr.reads().count() == 1;
-                    vec![code.counter(Arg::ZERO, if is_sure { instr.known(instr.ins.len()).times(count) } else { Range::ANY })]
+                    vec![code.counter(
+                        Arg::ZERO,
+                        if is_sure {
+                            instr.known(instr.ins.len()).times(count)
+                        } else {
+                            Range::ANY
+                        },
+                    )]
                 }
                 Op::Over { .. } => vec![code.copy_of(instr.ins[1], kind)],
                 // The item, and whether there has been one.
@@ -114,7 +161,9 @@ impl Flow {
         }
         for child in &view.views {
             let instr = &unit.code[child.at];
-            let held = |&arg: &Arg| arg.reg().map_or(arg, |_| Arg::Reg(code.copy_of(arg, &code.kind(arg))));
+            let held = |&arg: &Arg| {
+                arg.reg().map_or(arg, |_| Arg::Reg(code.copy_of(arg, &code.kind(arg))))
+            };
             self.args.insert(child.at, instr.ins.iter().skip(2).map(held).collect());
             let size = self.open_window(instr, child.at, view, size, code).unwrap_or(size);
             self.prepare(unit, child, size, code, optimiser);
@@ -122,8 +171,16 @@ impl Flow {
     }
 
     /// Gives the size of what the instruction takes of a view, if it takes a run of ranks.
-    fn open_window(&mut self, instr: &Instr, at: usize, of: &View, size: Arg, code: &mut Writer) -> Option<Arg> {
-        let top = end_taken(instr, of.shape).filter(|&top| of.shape.sized || top == self.descending)?;
+    fn open_window(
+        &mut self,
+        instr: &Instr,
+        at: usize,
+        of: &View,
+        size: Arg,
+        code: &mut Writer,
+    ) -> Option<Arg> {
+        let top =
+            end_taken(instr, of.shape).filter(|&top| of.shape.sized || top == self.descending)?;
         let (mut skip, mut take) = match (&instr.op, &instr.ins[1..]) {
             (Op::Apply(Func::Index), &[index]) => (index, Arg::ONE),
             (_, &[first, last]) => {
@@ -147,19 +204,31 @@ impl Flow {
     }
 
     /// Deals one face, or jumps to `done` if no more can matter.
-    fn turn(&self, unit: &Unit, root: &View, done: Label, code: &mut Writer, optimiser: &Optimiser) {
+    fn turn(
+        &self,
+        unit: &Unit,
+        root: &View,
+        done: Label,
+        code: &mut Writer,
+        optimiser: &Optimiser,
+    ) {
         let left = self.walk.left(code);
         code.branch(left, Cmp::Le, Arg::ZERO, done);
         if let Some(windows) = self.all_windows(root) {
-            let wanted = windows.iter().fold(Arg::ZERO, |sum, &take| code.number(Func::Add, &[sum, Arg::Reg(take)]));
+            let wanted = windows
+                .iter()
+                .fold(Arg::ZERO, |sum, &take| code.number(Func::Add, &[sum, Arg::Reg(take)]));
             code.branch(wanted, Cmp::Le, Arg::ZERO, done);
         }
         let (face, showing) = self.walk.turn(code);
         // A straight that this face does not lengthen is over.
         let mut runs = HashMap::default();
         root.visit(&mut |view| {
-            for at in view.folds.iter().filter(|&&at| unit.code[at].applies(Func::LongestStraight)) {
-                let old = [1, 2].map(|index| Arg::Reg(code.copy_of(Arg::Reg(self.values[at][index]), &Kind::Number)));
+            for at in view.folds.iter().filter(|&&at| unit.code[at].applies(Func::LongestStraight))
+            {
+                let old = [1, 2].map(|index| {
+                    Arg::Reg(code.copy_of(Arg::Reg(self.values[at][index]), &Kind::Number))
+                });
                 self.values[at][1..].iter().for_each(|&reg| code.assign(reg, Arg::ZERO));
                 runs.insert(*at, old);
             }
@@ -170,13 +239,21 @@ impl Flow {
     /// What is left to take of each window, if every item that matters passes through one.
     fn all_windows(&self, view: &View) -> Option<Vec<Reg>> {
         let own = |at: &usize| self.windows.get(at).map(|window| vec![window.take]);
-        let views = view.views.iter().map(|child| own(&child.at).or_else(|| self.all_windows(child)));
+        let views =
+            view.views.iter().map(|child| own(&child.at).or_else(|| self.all_windows(child)));
         let all: Option<Vec<_>> = view.folds.iter().map(own).chain(views).collect();
         all.filter(|_| !view.gathered && view.taker.is_none()).map(|all| all.concat())
     }
 
     /// Writes a loop's `Next`, which deals until it has an item.
-    fn take(&self, unit: &Unit, root: &View, next: &Instr, code: &mut Writer, optimiser: &Optimiser) {
+    fn take(
+        &self,
+        unit: &Unit,
+        root: &View,
+        next: &Instr,
+        code: &mut Writer,
+        optimiser: &Optimiser,
+    ) {
         let (Some([item, copies]), Some(exit)) = (self.held, next.target) else { return };
         let ((head, found), none) = (code.begin_loop(LoopKind::Counted), code.label());
         code.branch(Arg::Reg(copies), Cmp::Gt, Arg::ZERO, found);
@@ -194,10 +271,16 @@ impl Flow {
     fn hand_over(&self, instr: &Instr, at: usize, results: &[Arg], code: &mut Writer) {
         let out = instr.outs[0];
         match instr.op {
-            Op::Over { join: Join::Add, .. } => code.update(out, Func::Add, &[instr.ins[1], results[0]]),
+            Op::Over { join: Join::Add, .. } => {
+                code.update(out, Func::Add, &[instr.ins[1], results[0]])
+            }
             Op::Over { join: Join::Items, .. } => {
                 let is_bag = matches!(code.kind(Arg::Reg(out)), Kind::Bag(_));
-                code.update(out, if is_bag { Func::Union } else { Func::Concat }, &[instr.ins[1], results[0]]);
+                code.update(
+                    out,
+                    if is_bag { Func::Union } else { Func::Concat },
+                    &[instr.ins[1], results[0]],
+                );
             }
             Op::Apply(Func::Index) if instr.is_risky() => {
                 parts::check_index(instr, self.windows[&at].size, code);
@@ -223,9 +306,15 @@ impl Feeder<'_> {
         code.branch(copies, Cmp::Le, Arg::ZERO, none);
         if view.gathered {
             let all = self.flow.values[&view.at][0];
-            code.update(all, if matches!(kind, Kind::Bag(_)) { Func::Insert } else { Func::Push }, &[Arg::Reg(all), item, copies]);
+            code.update(
+                all,
+                if matches!(kind, Kind::Bag(_)) { Func::Insert } else { Func::Push },
+                &[Arg::Reg(all), item, copies],
+            );
         }
-        for (&reg, value) in self.flow.held.iter().flatten().zip([item, copies]).filter(|_| view.taker.is_some()) {
+        for (&reg, value) in
+            self.flow.held.iter().flatten().zip([item, copies]).filter(|_| view.taker.is_some())
+        {
             code.assign(reg, value);
         }
         view.folds.iter().for_each(|&at| self.fold(at, item, copies, code));
@@ -234,10 +323,16 @@ impl Feeder<'_> {
             let kind = self.unit.kind(instr.outs[0]).item();
             let (item, copies) = match instr.op {
                 Op::Apply(Func::Distinct) => (item, Arg::ONE),
-                Op::Apply(Func::Counts) => (code.compute(Func::List, &[item, copies], kind), Arg::ONE),
+                Op::Apply(Func::Counts) => {
+                    (code.compute(Func::List, &[item, copies], kind), Arg::ONE)
+                }
                 Op::Over { unit, .. } => {
                     let outs = [code.register(kind), code.register(&Kind::Number)];
-                    code.inline(&self.optimiser.units[unit], &[&[item], &self.flow.args[&child.at][..]].concat(), &outs);
+                    code.inline(
+                        &self.optimiser.units[unit],
+                        &[&[item], &self.flow.args[&child.at][..]].concat(),
+                        &outs,
+                    );
                     (Arg::Reg(outs[0]), code.number(Func::Mul, &[Arg::Reg(outs[1]), copies]))
                 }
                 _ => (item, self.through_window(child.at, copies, code)),
@@ -261,7 +356,14 @@ impl Feeder<'_> {
         let (instr, values, done) = (&self.unit.code[at], &self.flow.values[&at], code.label());
         let (value, old) = (values[0], Arg::Reg(values[0]));
         match instr.op {
-            Op::Over { unit, join } => maps::join_one(code, &self.optimiser.units[unit], join, &[&[item], &instr.ins[2..]].concat(), copies, value),
+            Op::Over { unit, join } => maps::join_one(
+                code,
+                &self.optimiser.units[unit],
+                join,
+                &[&[item], &instr.ins[2..]].concat(),
+                copies,
+                value,
+            ),
             Op::Apply(Func::Size) => code.update(value, Func::Add, &[old, copies]),
             Op::Apply(Func::Sum) => {
                 let term = code.number(Func::Mul, &[item, copies]);
@@ -274,7 +376,10 @@ impl Feeder<'_> {
             Op::Apply(Func::LargestSet) => code.update(value, Func::Max, &[old, copies]),
             Op::Apply(Func::LongestStraight) => {
                 let [run, last] = self.runs[&at];
-                let next = code.number(Func::Add, &[last, Arg::Const(if self.flow.descending { -1 } else { 1 })]);
+                let next = code.number(
+                    Func::Add,
+                    &[last, Arg::Const(if self.flow.descending { -1 } else { 1 })],
+                );
                 let follows = code.number(Func::Compare(Cmp::Eq), &[item, next]);
                 let before = code.number(Func::Mul, &[run, follows]);
                 code.update(values[1], Func::Add, &[before, Arg::ONE]);
@@ -289,7 +394,12 @@ impl Feeder<'_> {
             _ => {
                 let first = code.label();
                 code.branch(Arg::Reg(values[1]), Cmp::Eq, Arg::ZERO, first);
-                code.branch(item, if instr.applies(Func::Least) { Cmp::Ge } else { Cmp::Le }, old, done);
+                code.branch(
+                    item,
+                    if instr.applies(Func::Least) { Cmp::Ge } else { Cmp::Le },
+                    old,
+                    done,
+                );
                 code.place(first);
                 code.assign(value, item);
                 code.assign(values[1], Arg::ONE);

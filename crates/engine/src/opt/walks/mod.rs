@@ -27,10 +27,16 @@ pub fn write_out(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     let (defs, old) = (Defs::of(unit), unit.clone());
     let pools = Pool::all(&old, &defs);
     let folds = optimiser.passes.has(Pass::Walks);
-    let counted: Vec<&Pool> = pools.iter().filter(|pool| folds && counted_faces(&old, &defs, pool).is_some()).collect();
+    let counted: Vec<&Pool> =
+        pools.iter().filter(|pool| folds && counted_faces(&old, &defs, pool).is_some()).collect();
     if let Some(first) = counted.first() {
         let together = |pool: &&&Pool| pool.at == first.at || meets(&old, &defs, &counted, pool);
-        *unit = by_counts(&old, &defs, &counted.iter().take_while(together).copied().collect::<Vec<_>>(), optimiser);
+        *unit = by_counts(
+            &old,
+            &defs,
+            &counted.iter().take_while(together).copied().collect::<Vec<_>>(),
+            optimiser,
+        );
         optimiser.fired.add(Pass::Walks, 1);
         return 1;
     }
@@ -45,13 +51,19 @@ pub fn write_out(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
         let places = plan.places();
         if places.iter().all(|&at| !claimed[at]) {
             places.into_iter().for_each(|at| claimed[at] = true);
-            optimiser.fired.add(Pass::Walks, usize::from(!matches!(&plan, Plan::Folds(survey) if survey.root.gathered)));
+            optimiser.fired.add(
+                Pass::Walks,
+                usize::from(!matches!(&plan, Plan::Folds(survey) if survey.root.gathered)),
+            );
             plans.push(plan);
         }
     }
     let mut owners: HashMap<usize, Vec<usize>> = HashMap::default();
     for (index, plan) in plans.iter().enumerate() {
-        plan.places().into_iter().chain(plan.stops()).for_each(|at| owners.entry(at).or_default().push(index));
+        plan.places()
+            .into_iter()
+            .chain(plan.stops())
+            .for_each(|at| owners.entry(at).or_default().push(index));
     }
     unit.expand(|at, instr, code| {
         let Some(owners) = owners.get_mut(&at) else { return false };
@@ -101,36 +113,53 @@ fn counted_faces(unit: &Unit, defs: &Defs, pool: &Pool) -> Option<(i64, i64)> {
     let readers: Vec<&Instr> = defs.reads(pool.reg).iter().map(|&at| &unit.code[at]).collect();
     let is_count = |instr: &&Instr| instr.applies(Func::Count) && instr.ins[1].constant().is_some();
     let range = readers.first()?.known(0);
-    let fits = readers.len() >= FEWEST && readers.iter().all(is_count) && pool.is_free(defs) && pool.item.is_scalar();
+    let fits = readers.len() >= FEWEST
+        && readers.iter().all(is_count)
+        && pool.is_free(defs)
+        && pool.item.is_scalar();
     (fits && range.width()? <= faces::MOST_FACES).then_some((range.low as i64, range.high as i64))
 }
 
 /// Whether the earlier pools can be rolled where this one is.
 fn meets(unit: &Unit, defs: &Defs, pools: &[&Pool], pool: &Pool) -> bool {
-    let can_wait = |earlier: &&&Pool| {
-        earlier.parts.iter().all(|&part| defs.can_wait(unit, part, pool.at) || unit.code[part].applies(Func::Union))
-            && defs.reads(earlier.reg).iter().all(|&read| defs.dominates(pool.at, read))
-    };
+    let can_wait =
+        |earlier: &&&Pool| {
+            earlier.parts.iter().all(|&part| {
+                defs.can_wait(unit, part, pool.at) || unit.code[part].applies(Func::Union)
+            }) && defs.reads(earlier.reg).iter().all(|&read| defs.dominates(pool.at, read))
+        };
     pools.iter().take_while(|earlier| earlier.at < pool.at).all(|earlier| can_wait(&earlier))
 }
 
 /// Deals the pools side by side, a count for each face, in the direction that keeps fewest values alive.
 fn by_counts(old: &Unit, defs: &Defs, pools: &[&Pool], optimiser: &mut Optimiser) -> Unit {
-    let mut each_face: Vec<i64> = pools.iter().filter_map(|pool| counted_faces(old, defs, pool)).flat_map(|faces| faces.0..=faces.1).collect();
+    let mut each_face: Vec<i64> = pools
+        .iter()
+        .filter_map(|pool| counted_faces(old, defs, pool))
+        .flat_map(|faces| faces.0..=faces.1)
+        .collect();
     each_face.sort_unstable();
     each_face.dedup();
     let attempt = |descending: bool| {
         let (mut unit, mut counts) = (old.clone(), HashMap::default());
         unit.expand(|at, instr, code| {
             if Some(at) == pools.last().map(|pool| pool.at) {
-                let walks: Vec<Walk> = pools.iter().map(|pool| Walk::begin(old, pool, descending, false, code)).collect();
+                let walks: Vec<Walk> = pools
+                    .iter()
+                    .map(|pool| Walk::begin(old, pool, descending, false, code))
+                    .collect();
                 let mut faces = each_face.clone();
                 faces[..if descending { each_face.len() } else { 0 }].reverse();
                 for face in faces.into_iter().map(Arg::Const) {
-                    counts.extend(pools.iter().zip(&walks).map(|(pool, walk)| ([Arg::Reg(pool.reg), face], walk.deal(face, None, code))));
+                    counts.extend(pools.iter().zip(&walks).map(|(pool, walk)| {
+                        ([Arg::Reg(pool.reg), face], walk.deal(face, None, code))
+                    }));
                 }
             } else if pools.iter().any(|pool| instr.ins.first() == Some(&Arg::Reg(pool.reg))) {
-                code.assign(instr.outs[0], counts.get(&instr.ins[..]).copied().unwrap_or(Arg::ZERO));
+                code.assign(
+                    instr.outs[0],
+                    counts.get(&instr.ins[..]).copied().unwrap_or(Arg::ZERO),
+                );
             } else {
                 return pools.iter().any(|pool| pool.parts.contains(&at));
             }
@@ -142,7 +171,10 @@ fn by_counts(old: &Unit, defs: &Defs, pools: &[&Pool], optimiser: &mut Optimiser
     };
     let alive = |unit: &Unit| {
         let live = crate::analysis::flow::liveness(unit);
-        (0..live.len()).filter(|&at| unit.code[at].forks()).map(|at| live[at].len().pow(2)).sum::<usize>()
+        (0..live.len())
+            .filter(|&at| unit.code[at].forks())
+            .map(|at| live[at].len().pow(2))
+            .sum::<usize>()
     };
     let [up, down] = [false, true].map(attempt);
     if alive(&down) < alive(&up) { down } else { up }

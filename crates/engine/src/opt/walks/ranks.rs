@@ -28,8 +28,11 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn of(unit: &'a Unit, defs: &Defs, pool: &'a Pool) -> Option<Plan<'a>> {
         let size = pool.range(unit).size();
-        let size = i64::try_from(size.low).ok().filter(|&low| size.width() == Some(1) && low > 0 && pool.is_free(defs))?;
-        let (mut lists, mut reads, mut waiting) = (Vec::new(), BTreeMap::new(), vec![(pool.reg, false)]);
+        let size = i64::try_from(size.low)
+            .ok()
+            .filter(|&low| size.width() == Some(1) && low > 0 && pool.is_free(defs))?;
+        let (mut lists, mut reads, mut waiting) =
+            (Vec::new(), BTreeMap::new(), vec![(pool.reg, false)]);
         while let Some((reg, reversed)) = waiting.pop() {
             for &at in defs.reads(reg) {
                 let instr = &unit.code[at];
@@ -39,7 +42,15 @@ impl<'a> Plan<'a> {
                         waiting.push((instr.outs[0], func == Func::Reverse && !reversed));
                         continue;
                     }
-                    (Op::Apply(Func::Index), &[Arg::Const(index)]) if (0..size).contains(&index) => if reversed { size - 1 - index } else { index },
+                    (Op::Apply(Func::Index), &[Arg::Const(index)])
+                        if (0..size).contains(&index) =>
+                    {
+                        if reversed {
+                            size - 1 - index
+                        } else {
+                            index
+                        }
+                    }
                     (Op::Apply(Func::Least), _) => 0,
                     (Op::Apply(Func::Greatest), _) => size - 1,
                     _ => return None,
@@ -48,17 +59,21 @@ impl<'a> Plan<'a> {
             }
         }
         let (lowest, highest) = (*reads.values().min()?, *reads.values().max()?);
-        let descending = (size - 1 - lowest, reads.values().next_back()) < (highest, reads.values().next());
+        let descending =
+            (size - 1 - lowest, reads.values().next_back()) < (highest, reads.values().next());
         reads.values_mut().filter(|_| descending).for_each(|rank| *rank = size - 1 - *rank);
         let mut ranks: Vec<i64> = reads.values().copied().collect();
         ranks.sort_unstable();
         ranks.dedup();
         let stop = |rank: i64| {
-            let later: Vec<usize> = reads.iter().filter(|read| *read.1 >= rank).map(|read| *read.0).collect();
+            let later: Vec<usize> =
+                reads.iter().filter(|read| *read.1 >= rank).map(|read| *read.0).collect();
             (rank, defs.latest_before(pool.at, &later), Arg::ZERO)
         };
         let stops: Vec<_> = ranks.into_iter().map(stop).collect();
-        let in_turn = stops.windows(2).all(|pair| pair[0].1 == pair[1].1 || defs.dominates(pair[0].1, pair[1].1));
+        let in_turn = stops
+            .windows(2)
+            .all(|pair| pair[0].1 == pair[1].1 || defs.dominates(pair[0].1, pair[1].1));
         in_turn.then_some(Plan { unit, pool, size, descending, lists, reads, stops, walk: None })
     }
 
@@ -86,10 +101,14 @@ impl<'a> Plan<'a> {
 
     pub fn replace(&mut self, at: usize, code: &mut Writer) -> bool {
         if at == self.pool.at {
-            let (walk, face) = (Walk::begin(self.unit, self.pool, self.descending, true, code), code.copy_of(Arg::ZERO, &self.pool.item));
+            let (walk, face) = (
+                Walk::begin(self.unit, self.pool, self.descending, true, code),
+                code.copy_of(Arg::ZERO, &self.pool.item),
+            );
             self.walk = Some((walk, face));
         }
-        let found = self.reads.get(&at).and_then(|rank| self.stops.iter().find(|stop| stop.0 == *rank));
+        let found =
+            self.reads.get(&at).and_then(|rank| self.stops.iter().find(|stop| stop.0 == *rank));
         found.into_iter().for_each(|stop| code.assign(self.unit.code[at].outs[0], stop.2));
         found.is_some() || self.pool.parts.contains(&at) || self.lists.contains(&at)
     }

@@ -23,8 +23,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use oddsmith_core::{Control, Stop};
-use oddsmith_lang::solution::{Failure, Mode, Question, Solution};
 use oddsmith_lang::Pass;
+use oddsmith_lang::solution::{Failure, Mode, Question, Solution};
 use oddsmith_lang::tree::Program;
 use rayon::prelude::*;
 
@@ -94,7 +94,9 @@ fn confirm(source: &str) -> Verdict<Confirmed> {
         let program = &checked.program;
         let plays = Plays::graph(program, MAX_NODES);
         let answer = ask_within(program, in_mode(Mode::Auto), patience(plays.is_complete()));
-        answer.iter().for_each(|solved| FIRED.lock().unwrap().extend(solved.stats.fired.iter().map(|fired| fired.0.name())));
+        answer.iter().for_each(|solved| {
+            FIRED.lock().unwrap().extend(solved.stats.fired.iter().map(|fired| fired.0.name()))
+        });
         let confirmed = oracle::judge(program, &plays, &answer)?;
         match answer {
             // An overflow may or may not be reported, depending on what is asked.
@@ -144,6 +146,7 @@ fn random_models() {
     let all: u64 = counts.values().sum();
     let firmly: u64 = counts.range(..=Confirmed::Closely).map(|(_, count)| count).sum();
     assert!(all < 500 || 4 * firmly >= 3 * all, "too few models were firmly confirmed");
-    let idle: Vec<_> = Pass::ALL.iter().filter(|pass| !FIRED.lock().unwrap().contains(pass.name())).collect();
+    let idle: Vec<_> =
+        Pass::ALL.iter().filter(|pass| !FIRED.lock().unwrap().contains(pass.name())).collect();
     assert!(all < 1_000 || idle.is_empty(), "{idle:?} never fired");
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use oddsmith_core::Figure;
-use oddsmith_lang::solution::{Failure, Mode, Output, Question, Solution};
 use oddsmith_lang::Passes;
+use oddsmith_lang::solution::{Failure, Mode, Output, Question, Solution};
 use oddsmith_lang::tree::Program;
 
 use super::figures::{PRIME, agree, bounds, is_zero, shown, value};
@@ -63,10 +63,18 @@ pub fn agree_with(program: &Program, exact: &Solution, few_states: bool) -> Verd
 fn passes_agree(program: &Program, exact: &Solution) -> Verdict {
     let fired: Vec<_> = exact.stats.fired.iter().map(|fired| fired.0).collect();
     let one = fired.get(exact.stats.transitions as usize % fired.len().max(1));
-    for passes in one.map(|&pass| Passes::default().without(&[pass])).into_iter().chain([Passes::NONE]) {
+    for passes in
+        one.map(|&pass| Passes::default().without(&[pass])).into_iter().chain([Passes::NONE])
+    {
         let compared = match ask_within(program, Question { passes, ..in_mode(Mode::Auto) }, 2) {
             Ok(other) => same_answers(exact, &other),
-            Err(Failure::Fault { remark, .. }) if is_whole(exact) && !remark.message.starts_with("overflow") && !remark.message.starts_with("best play needs") => Err(remark.message),
+            Err(Failure::Fault { remark, .. })
+                if is_whole(exact)
+                    && !remark.message.starts_with("overflow")
+                    && !remark.message.starts_with("best play needs") =>
+            {
+                Err(remark.message)
+            }
             // It may well need the pass to be solved at all.
             Err(_) => Ok(()),
         };

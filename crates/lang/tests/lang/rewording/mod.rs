@@ -17,7 +17,7 @@ use crate::agreement::{Verdict, ask, same_answers};
 const FACTOR: u64 = 4;
 const FEW: u64 = 200;
 /// The share of rewordings that must stay within that.
-const AS_CHEAP: f64 = 0.5;
+const AS_CHEAP: f64 = 0.95;
 
 struct Wording {
     source: String,
