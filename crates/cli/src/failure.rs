@@ -36,6 +36,15 @@ impl Failure {
         }
     }
 
+    /// The cause alone, to stand in another message.
+    pub fn message(&self) -> String {
+        match self {
+            Failure::Library(error) => error.message().into(),
+            Failure::Fault(message) | Failure::Usage(message) | Failure::Limit(message) => message.clone(),
+            Failure::ClosedPipe => String::new(),
+        }
+    }
+
     /// What to tell the user, if anything.
     pub fn render(&self, colour: bool) -> Option<String> {
         match self {

@@ -26,4 +26,4 @@ pub use number::{Exact, Float, Odds, Residue, Weight};
 pub use random::Random;
 pub use ratio::Ratio;
 pub use starter::beyond_starter;
-pub use value::Value;
+pub use value::{Value, pairs};

@@ -14,6 +14,10 @@ pub enum Value {
     List(Vec<Value>),
     /// Every item, ascending, repeats included.
     Bag(Vec<Value>),
+    /// In order of name.
+    Record(Vec<(String, Value)>),
+    /// In order of key.
+    Map(Vec<(Value, Value)>),
 }
 
 impl Value {
@@ -27,6 +31,12 @@ impl Value {
     }
 }
 
+/// What stands between the brackets of a record or a map.
+pub fn pairs(pairs: &[(impl fmt::Display, impl fmt::Display)]) -> String {
+    let pairs: Vec<String> = pairs.iter().map(|(key, value)| format!("{key}: {value}")).collect();
+    if pairs.is_empty() { ":".into() } else { pairs.join(", ") }
+}
+
 /// Writes the value as a model would.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -34,6 +44,8 @@ impl fmt::Display for Value {
             Value::Number(number) => return write!(f, "{number}"),
             Value::Bool(truth) => return write!(f, "{truth}"),
             Value::Label(text) => return write!(f, "{text:?}"),
+            Value::Record(parts) => return write!(f, "({})", pairs(parts)),
+            Value::Map(entries) => return write!(f, "[{}]", pairs(entries)),
             Value::Tuple(items) => ("(", items, ")"),
             Value::List(items) => ("[", items, "]"),
             Value::Bag(items) => ("bag([", items, "])"),

@@ -40,6 +40,21 @@ pub fn check_allowing_slips(
     check_with(source, settings, |_| Ok(Vec::new()))
 }
 
+/// What a file needs and holds, as far as importing goes.
+pub struct Outline {
+    /// Each path, with the whole of its statement.
+    pub imports: Vec<(String, tree::Span)>,
+    /// The first thing that is not an import, a function or a const.
+    pub other: Option<tree::Span>,
+}
+
+pub fn outline(source: &str) -> Result<Outline, Vec<Diagnostic>> {
+    let model = syntax::parse(source)?.0;
+    let params = model.globals.iter().filter(|global| global.is_param).map(|param| param.name.span);
+    let others = model.body.iter().map(|statement| statement.span).chain(params).chain(model.goals.iter().map(|goal| goal.1));
+    Ok(Outline { other: others.min(), imports: model.imports })
+}
+
 /// `review` gives more warnings, or errors.
 fn check_with(
     source: &str,

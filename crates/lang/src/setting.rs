@@ -1,15 +1,16 @@
 //! Values given to params from outside, as `--set NAME=VALUE` and `--sweep NAME=1..20`.
 
-use oddsmith_core::Ratio;
+use oddsmith_core::{Control, Ratio, Value};
 
 use crate::diagnostic::{Diagnostic, closest, excerpt};
-use crate::tree::{Builtin, Expr, Kind, Node, Program, Span};
+use crate::syntax::ast;
+use crate::tree::{Builtin, Expr, Form, Kind, Node, Parts, Program, Span};
 use crate::{kinds, slips, syntax};
 
 /// Quotes that a shell leaves around a label.
 const QUOTES: [(char, char); 4] = [('\'', '\''), ('‘', '’'), ('“', '”'), ('„', '“')];
 const MAX_SWEEP_VALUES: usize = 10_000;
-const MAX_SETTING_BYTES: usize = 1 << 20;
+const MAX_SETTING_BYTES: usize = 16 << 20;
 
 /// The items of a range such as `1..20` or a list such as `[1/2, "a", b]`, as texts of settings.
 pub fn sweep_values(text: &str) -> Result<Vec<String>, Diagnostic> {
@@ -24,6 +25,7 @@ pub fn sweep_values(text: &str) -> Result<Vec<String>, Diagnostic> {
     };
     slips::in_setting(text).map_err(explain)?;
     let values: Vec<String> = match items(text.trim(), '[', ']') {
+        _ if let Some(values) = worked_out(text) => values,
         Some(items) if items.contains(&"") => return Err(refuse("an item is missing")),
         Some(items) => items.into_iter().map(String::from).collect(),
         None => {
@@ -42,6 +44,19 @@ pub fn sweep_values(text: &str) -> Result<Vec<String>, Diagnostic> {
         return Err(Diagnostic { limit: true, ..error.with_help("sweep a shorter range") });
     }
     if values.is_empty() { Err(refuse("it is empty")) } else { Ok(values) }
+}
+
+/// The items of a constant list that is not written out, such as a comprehension.
+fn worked_out(text: &str) -> Option<Vec<String>> {
+    let (model, _) = syntax::parse(text).ok()?;
+    if matches!(model.body.first()?.node, ast::Node::List(_) | ast::Node::Binary(Builtin::Range, ..)) {
+        return None;
+    }
+    let program = crate::check_allowing_slips(&format!("param values = {text}\n0"), &[]).ok()?.program;
+    match crate::lower::lower(&program, &Control::default()).ok()?.params.pop()?.1 {
+        Value::List(items) | Value::Bag(items) => Some(items.iter().map(Value::to_string).collect()),
+        _ => None,
+    }
 }
 
 fn range(text: &str) -> Option<(i64, i64)> {
@@ -84,13 +99,21 @@ fn set(program: &mut Program, name: &str, text: &str) -> Result<(), Diagnostic> 
     let Some(global) = program.globals.iter_mut().find(|global| global.name == name) else {
         return Err(unknown_param(program, name));
     };
+    if let Some(die) = global.die {
+        let Expr { kind, span, .. } = &program.functions[die].body;
+        let help = format!("give a roll of {}, such as `d12 + 1`", kinds::describe(kind));
+        let refuse = |cause: Diagnostic| setting_error(format!("cannot set `{shown}` to `{}`: {}", excerpt(text), cause.message)).with_help(cause.help.unwrap_or(help));
+        program.functions[die].body = parsed(text, kind, *span, true).map_err(refuse)?;
+        global.value.node = Node::Label(text.trim().into());
+        return Ok(());
+    }
     let Expr { kind, span, .. } = &global.value;
     if !global.is_param {
         let error = setting_error(format!("`{shown}` is a const, so it cannot be set"));
         return Err(error.with_help(format!("declare it as `param {shown} = …`")));
     }
     if text.len() > MAX_SETTING_BYTES {
-        return Err(Diagnostic { limit: true, ..setting_error("a setting may be at most 1 MB") });
+        return Err(Diagnostic { limit: true, ..setting_error("a setting may be at most 16 MB") });
     }
     let spacing = if *kind == Kind::Label { Ok(()) } else { slips::in_setting(text) };
     global.value = spacing.and_then(|()| value(text, kind, *span)).map_err(|cause| {
@@ -133,14 +156,24 @@ fn value(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
         Kind::List(item) if let Some(items) = items(text, '[', ']') => {
             (Builtin::List, items.iter().map(|text| value(text, item, span)).collect())
         }
+        Kind::Bag(item) if let Some(pairs) = pairs(text) => {
+            let entry = |(key, count): &(&str, &str)| [value(key, item, span), value(count, &Kind::Number, span)];
+            (Builtin::BagOfCounts, pairs.iter().flat_map(entry).collect())
+        }
+        Kind::Bag(_) if text.starts_with('[') => {
+            (Builtin::BagOfItems, [value(text, &kind.as_list(), span), value("1", &Kind::Number, span)].into_iter().collect())
+        }
+        Kind::Tuple(parts) if let Some(pairs) = pairs(text) => named(&pairs, parts, span),
         // JSON has no tuples, and writes an array for one.
-        Kind::Tuple(parts)
+        Kind::Tuple(parts @ Parts { form: Form::Plain, .. })
             if let Some(items) = items(text, '(', ')').or_else(|| items(text, '[', ']'))
                 && items.len() == parts.len() =>
         {
-            let values = items.iter().zip(parts).map(|(text, part)| value(text, part, span));
+            let values = items.iter().zip(parts.iter()).map(|(text, part)| value(text, part, span));
             (Builtin::Tuple, values.collect())
         }
+        Kind::Bool if let Ok(truth) = text.to_lowercase().parse() => return Ok(Expr { node: Node::Bool(truth), kind: Kind::Bool, span }),
+        Kind::Number if let Ok(whole) = text.parse() => return Ok(Expr { node: Node::Number(Ratio::whole(whole)), kind: Kind::Number, span }),
         Kind::Number if text.starts_with('.') => return constant(&format!("0{text}"), kind, span),
         Kind::Number if text.contains("..") && range(text).is_some() => {
             let help =
@@ -152,14 +185,42 @@ fn value(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
     Ok(Expr { node: Node::Apply(builtin, parts?), kind: kind.clone(), span })
 }
 
+/// A map, a record or a tuple, from keys or names with their values. Data may have more columns
+/// than the record has parts, and may spell their names in another case or with spaces.
+fn named(pairs: &[(&str, &str)], parts: &Parts, span: Span) -> (Builtin, Result<Vec<Expr>, Diagnostic>) {
+    let plain = |name: &str| name.trim_matches('"').trim().to_lowercase().replace([' ', '-'], "_");
+    let part = |(name, kind): (&String, &Kind)| {
+        let exact = pairs.iter().find(|pair| pair.0.trim_matches('"') == name);
+        let found = exact.or_else(|| pairs.iter().find(|pair| plain(pair.0) == plain(name)));
+        value(found.ok_or_else(|| setting_error(format!("a record has no `{name}`")))?.1, kind, span)
+    };
+    match &parts.form {
+        Form::Map => (Builtin::Map, pairs.iter().flat_map(|pair| [value(pair.0, parts[0].item(), span), value(pair.1, parts[1].item(), span)]).collect()),
+        Form::Record(names) => (Builtin::Tuple, names.iter().zip(parts.iter()).map(part).collect()),
+        Form::Plain if pairs.len() == parts.len() => (Builtin::Tuple, pairs.iter().zip(parts.iter()).map(|(pair, kind)| value(pair.1, kind, span)).collect()),
+        Form::Plain => (Builtin::Tuple, Err(setting_error(format!("that has {} parts, not {}", pairs.len(), parts.len())))),
+    }
+}
+
+/// The texts on both sides of each colon, if `text` is such pairs in any brackets.
+fn pairs(text: &str) -> Option<Vec<(&str, &str)>> {
+    let items = [('[', ']'), ('(', ')'), ('{', '}')].into_iter().find_map(|(open, close)| items(text, open, close))?;
+    let pair = |item| <[&str; 2]>::try_from(split(item, ':')?).ok().map(<(&str, &str)>::from);
+    if items == [":"] { Some(Vec::new()) } else { items.into_iter().map(pair).collect::<Option<Vec<_>>>().filter(|pairs| !pairs.is_empty()) }
+}
+
 fn constant(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
+    parsed(text, kind, span, false)
+}
+
+fn parsed(text: &str, kind: &Kind, span: Span, is_die: bool) -> Result<Expr, Diagnostic> {
     let (model, _) = syntax::parse(text).map_err(|mut errors| errors.swap_remove(0))?;
     let only_a_value =
         model.globals.is_empty() && model.functions.is_empty() && model.goals.is_empty();
     let ([value], true) = (&model.body[..], only_a_value) else {
         return Err(setting_error("expected one value"));
     };
-    let mut expr = kinds::constant(value, kind, span)?;
+    let mut expr = kinds::constant(value, kind, span, is_die)?;
     if let Node::Apply(Builtin::Div, operands) = &expr.node
         && evaluate(&operands[1]) == Some(Ratio::ZERO)
     {
@@ -173,7 +234,11 @@ fn constant(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
 
 /// The texts between the commas, if `text` is one pair of these brackets.
 fn items(text: &str, open: char, close: char) -> Option<Vec<&str>> {
-    let inside = text.strip_prefix(open)?.strip_suffix(close)?;
+    split(text.strip_prefix(open)?.strip_suffix(close)?, ',')
+}
+
+/// The texts between the separators that are outside all brackets and quotes.
+fn split(inside: &str, separator: char) -> Option<Vec<&str>> {
     let (mut items, mut start) = (Vec::new(), 0);
     let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
     for (at, c) in inside.char_indices() {
@@ -184,7 +249,7 @@ fn items(text: &str, open: char, close: char) -> Option<Vec<&str>> {
             _ if quoted => {}
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.checked_sub(1)?,
-            ',' if depth == 0 => {
+            _ if c == separator && depth == 0 => {
                 items.push(inside[std::mem::replace(&mut start, at + 1)..at].trim())
             }
             _ => {}
@@ -199,6 +264,10 @@ fn example(kind: &Kind) -> String {
         Kind::Number | Kind::Nothing => "3/4".to_string(),
         Kind::Bool => "true".to_string(),
         Kind::Label => "red".to_string(),
+        Kind::Tuple(parts) if kind.is_map() => format!("[{}: {}]", example(parts[0].item()), example(parts[1].item())),
+        Kind::Tuple(Parts { kinds, form: Form::Record(names) }) => {
+            format!("({})", oddsmith_core::pairs(&names.iter().zip(kinds.iter().map(example)).collect::<Vec<_>>()))
+        }
         Kind::Tuple(parts) => {
             format!("({})", parts.iter().map(example).collect::<Vec<_>>().join(", "))
         }

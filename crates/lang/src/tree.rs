@@ -3,7 +3,7 @@
 use dashu_ratio::RBig;
 use oddsmith_core::Ratio;
 
-pub use oddsmith_engine::ir::{Goal, Kind, Span};
+pub use oddsmith_engine::ir::{Form, Goal, Kind, Parts, Span};
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -26,6 +26,8 @@ pub struct Global {
     pub is_param: bool,
     /// Free of chance. For a param that was set, the setting, with the span of the default.
     pub value: Expr,
+    /// For an unrolled param, the function that rolls it. The value is then its text, as a label.
+    pub die: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -134,6 +136,8 @@ pub struct Place {
 pub enum Step {
     Field(usize),
     Index(Expr),
+    /// Into a map. As the last step of what is assigned to, it adds the key if that is new.
+    Key(Expr),
 }
 
 /// What a play that never ends is worth: the limit of the first output's tally, which is read at
@@ -201,6 +205,7 @@ pub enum Change {
     DrawMany,
     /// `add(b, value, n)`; the front end supplies `n = 1`.
     Add,
+    /// Of a bag, a list or a map.
     Remove,
     Push,
     Pop,
@@ -209,7 +214,7 @@ pub enum Change {
 /// Operators and built-in functions. `xs` is a list or a bag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Builtin {
-    /// Of two numbers, lists or bags.
+    /// Of two numbers, lists or bags. Like `Sub`, `Mul`, `Neg` and `Sum`, it works on tuples part by part.
     Add,
     /// Of two numbers or bags.
     Sub,
@@ -244,6 +249,12 @@ pub enum Builtin {
     BagOfCounts,
     /// `bag(xs, n)`; the front end supplies `n = 1`.
     BagOfItems,
+    /// Key, value, key, value. A map is a tuple of its keys, ascending, and their values.
+    Map,
+    /// `map[key]`, or with a third argument `get(map, key, otherwise)`.
+    Lookup,
+    Position,
+    Zip,
     Field(usize),
     Index,
     /// `list[a..b]`, as three arguments: empty if `b < a`, else both ends must be in range.

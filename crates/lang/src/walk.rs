@@ -101,7 +101,7 @@ impl Expr {
             vars.push(var);
             children.extend(path.iter_mut().filter_map(|step| match step {
                 Step::Field(_) => None,
-                Step::Index(index) => Some(index),
+                Step::Index(index) | Step::Key(index) => Some(index),
             }));
         }
         children.append(&mut own);
@@ -196,7 +196,7 @@ impl Place {
     pub(crate) fn indexes(&self) -> impl Iterator<Item = &Expr> {
         self.path.iter().filter_map(|step| match step {
             Step::Field(_) => None,
-            Step::Index(index) => Some(index),
+            Step::Index(index) | Step::Key(index) => Some(index),
         })
     }
 }

@@ -13,6 +13,8 @@ use crate::text::{self, Align};
 
 /// How many rolls are shown from each end of a long play.
 const PLAY_ENDS: usize = 10;
+/// Opens the comment that names an imported file, whose text follows that of the model.
+pub(crate) const NEXT_FILE: &str = "\n#\u{1c} ";
 
 /// One error or warning.
 ///
@@ -103,20 +105,21 @@ impl Diagnostic {
     /// ```
     pub fn render(&self, colour: bool) -> String {
         let severity = if self.is_error { Severity::Error } else { Severity::Warning };
-        let span = |place: &Place| Span { start: place.start as u32, end: place.end as u32 };
+        let (name, file) = self.source.as_ref().map_or(("", 0..0), |source| source.file_at(self.place.map_or(0, |place| place.start)));
+        let span = |place: &Place| Span::new(place.start - file.start, place.end - file.start);
+        let (here, elsewhere): (Vec<_>, Vec<_>) = self.notes.iter().partition(|note| (file.start..=file.end).contains(&note.0.start));
         let shown = oddsmith_lang::Diagnostic {
             severity,
             label: self.label.clone(),
-            notes: self.notes.iter().map(|(place, note)| (span(place), note.clone())).collect(),
+            notes: here.into_iter().map(|(place, note)| (span(place), note.clone())).collect(),
             help: self.help.clone(),
             ..oddsmith_lang::Diagnostic::error(&self.message, self.place.as_ref().map(span))
         };
-        match &self.source {
-            Some(source) => {
-                shown.render(source.text(), source.name(), colour) + &self.render_play(source)
-            }
-            None => shown.render("", "", colour),
-        }
+        let Some(source) = &self.source else { return shown.render("", "", colour) };
+        let note = |(place, note): &(Place, String)| {
+            format!("\n  = note: {note}: {}", text::shortened(&format!("{}:{}", source.file_at(place.start).0, place.line), 200))
+        };
+        shown.render(&source.text()[file.clone()], name, colour) + &elsewhere.into_iter().map(note).collect::<String>() + &self.render_play(source)
     }
 
     /// Other places that explain it, each with a remark.
@@ -201,6 +204,8 @@ struct SourceParts {
     name: String,
     text: String,
     line_starts: Vec<usize>,
+    /// Where the text of each file begins, with its name. Those after the first were imported.
+    files: Vec<(usize, String)>,
 }
 
 impl Source {
@@ -209,7 +214,19 @@ impl Source {
         let breaks = breaks.filter(|(at, _)| !text[*at..].starts_with("\r\n"));
         let breaks = breaks.map(|(at, line_break)| at + line_break.len());
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        Source(Arc::new(SourceParts { name: name.into(), text: text.into(), line_starts }))
+        let file = |(at, _): (usize, &str)| {
+            let name = text[at + NEXT_FILE.len()..].split_once('\n')?.0;
+            Some((at + NEXT_FILE.len() + name.len() + 1, name.to_string()))
+        };
+        let files = [(0, name.into())].into_iter().chain(text.match_indices(NEXT_FILE).filter_map(file)).collect();
+        Source(Arc::new(SourceParts { name: name.into(), text: text.into(), line_starts, files }))
+    }
+
+    /// The name of the file that a byte is in, and all the bytes of that file.
+    fn file_at(&self, at: usize) -> (&str, Range<usize>) {
+        let (files, next) = (&self.0.files, self.0.files.partition_point(|file| file.0 <= at));
+        let end = files.get(next).map_or(self.text().len(), |(start, name)| start - name.len() - 1 - NEXT_FILE.len());
+        (&files[next - 1].1, files[next - 1].0..end.max(files[next - 1].0))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -235,7 +252,8 @@ impl Source {
         let end = self.text().floor_char_boundary(bytes.end).max(start);
         let line = self.0.line_starts.partition_point(|&first| first <= start);
         let column = self.text()[self.0.line_starts[line - 1]..start].chars().count() + 1;
-        Place { line, column, start, end }
+        let earlier = self.0.line_starts.partition_point(|&first| first < self.file_at(start).1.start);
+        Place { line: line - earlier, column, start, end }
     }
 }
 

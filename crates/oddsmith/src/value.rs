@@ -30,6 +30,10 @@ pub enum Value {
     List(Vec<Value>),
     /// Every item of a bag, ascending, repeats included.
     Bag(Vec<Value>),
+    /// `(ac: 15, hp: 7)`, in order of name.
+    Record(Vec<(String, Value)>),
+    /// `["axe": 8, "bow": 6]`, in order of key.
+    Map(Vec<(Value, Value)>),
 }
 
 impl Value {
@@ -62,6 +66,8 @@ impl Value {
             Core::Tuple(items) => Value::Tuple(each(items)),
             Core::List(items) => Value::List(each(items)),
             Core::Bag(items) => Value::Bag(each(items)),
+            Core::Record(parts) => Value::Record(parts.into_iter().map(|(name, part)| (name, Value::from_core(part))).collect()),
+            Core::Map(entries) => Value::Map(entries.into_iter().map(|(key, value)| (Value::from_core(key), Value::from_core(value))).collect()),
         }
     }
 
@@ -80,6 +86,8 @@ impl fmt::Display for Value {
             Value::Number(number) => return number.fmt(f),
             Value::Bool(truth) => return truth.fmt(f),
             Value::Label(text) => return f.pad(&format!("{text:?}")),
+            Value::Record(parts) => return f.pad(&format!("({})", oddsmith_core::pairs(parts))),
+            Value::Map(entries) => return f.pad(&format!("[{}]", oddsmith_core::pairs(entries))),
             Value::Tuple(items) => ("(", items, ")"),
             Value::List(items) => ("[", items, "]"),
             Value::Bag(items) => ("bag([", items, "])"),
@@ -106,7 +114,18 @@ impl Serialize for Value {
             Value::Tuple(items) | Value::List(items) | Value::Bag(items) => {
                 serializer.collect_seq(items)
             }
+            Value::Record(parts) => serializer.collect_map([("record", Named(parts))]),
+            Value::Map(entries) => serializer.collect_map([("map", entries)]),
         }
+    }
+}
+
+/// Named values as an object. They do not pass through `serde_json::Value`, which would round a long number.
+pub(crate) struct Named<'a>(pub &'a [(String, Value)]);
+
+impl Serialize for Named<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
     }
 }
 

@@ -22,7 +22,11 @@ pub fn run(paths: &[PathBuf], flags: &Flags, session: &Session) -> Result<(), Fa
     let load = |path: &PathBuf| {
         let name = files::name(path);
         let language = flags.language.unwrap_or(Language::of_file(&name));
-        Ok(Model::in_language(language, &name, &read(path)?)?)
+        let mut text = read(path)?;
+        if language == Language::Odds && path != Path::new("-") {
+            text = Model::with_imports(path, &text, |path| files::read_text(path).map_err(|failure| failure.message()))?;
+        }
+        Ok(Model::in_language(language, &name, &text)?)
     };
     answer(paths.iter().map(load).collect::<Result<_, Failure>>()?, flags, session)
 }

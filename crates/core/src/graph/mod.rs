@@ -5,6 +5,7 @@ mod components;
 mod explore;
 mod flow;
 mod listing;
+mod long_run;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ pub use components::{Components, components};
 pub use explore::Explorer;
 pub use flow::{Flow, flow};
 pub use listing::{Completeness, LISTING_WORK, Listing, list};
+pub use long_run::long_run;
 
 use crate::{End, Player, Via};
 

@@ -192,6 +192,9 @@ impl Range {
             Func::ToBag => {
                 a.sized(a.fewest.saturating_mul(b.low.max(0)), a.most.saturating_mul(b.high))
             }
+            Func::Find => Range::new(-1, a.most.max(0) - 1, true),
+            Func::RemoveAt => a.sized(a.fewest - 1, a.most - 1),
+            Func::WithKey | Func::Put => a.join(b).sized(a.fewest, a.most + 1),
             Func::Size => a.size(),
             Func::Sum => a.times(a.size()),
             Func::Count | Func::LargestSet | Func::LongestStraight => Range::new(0, a.most, true),

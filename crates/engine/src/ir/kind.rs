@@ -1,5 +1,8 @@
 //! What a value is, and where in the model's text it comes from.
 
+use std::ops::Deref;
+use std::sync::Arc;
+
 /// Bytes of the model's source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -27,7 +30,8 @@ pub enum Kind {
     Number,
     Bool,
     Label,
-    Tuple(Vec<Kind>),
+    /// Also a record or a map.
+    Tuple(Parts),
     List(Box<Kind>),
     Bag(Box<Kind>),
     /// Of a statement, of a block or `If` whose value is unused, and of an expression that never
@@ -36,7 +40,39 @@ pub enum Kind {
     Nothing,
 }
 
+/// The kinds of a tuple's parts, and what the user takes the tuple for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Parts {
+    pub kinds: Vec<Kind>,
+    pub form: Form,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Plain,
+    /// With the names of its parts, ascending.
+    Record(Arc<[String]>),
+    /// A list of keys, ascending, and a list of their values.
+    Map,
+}
+
+impl Deref for Parts {
+    type Target = [Kind];
+
+    fn deref(&self) -> &[Kind] {
+        &self.kinds
+    }
+}
+
 impl Kind {
+    pub fn tuple(kinds: impl Into<Vec<Kind>>) -> Kind {
+        Kind::Tuple(Parts { kinds: kinds.into(), form: Form::Plain })
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self, Kind::Tuple(Parts { form: Form::Map, .. }))
+    }
+
     pub fn is_scalar(&self) -> bool {
         matches!(self, Kind::Number | Kind::Bool | Kind::Label)
     }
@@ -63,7 +99,11 @@ impl Kind {
 
     /// A part of a variable of this kind, as a user would write it.
     pub fn name_of_part(&self, whole: &str, index: usize) -> String {
-        format!("{whole}[{index}]")
+        match self {
+            Kind::Tuple(Parts { form: Form::Record(names), .. }) => format!("{whole}.{}", names[index]),
+            _ if self.is_map() => format!("{whole}.{}()", ["keys", "values"][index]),
+            _ => format!("{whole}[{index}]"),
+        }
     }
 
     /// The kind of a bag of the same items.

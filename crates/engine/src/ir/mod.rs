@@ -12,7 +12,7 @@ use oddsmith_core::Value;
 
 pub use effects::Effects;
 pub use interpret::{call, interpret};
-pub use kind::{Kind, Span};
+pub use kind::{Form, Kind, Parts, Span};
 pub use op::{Complaint, Fold, Join, Loop, LoopKind, Op, Source};
 pub use print::listing;
 pub use verify::verify;
@@ -42,6 +42,8 @@ pub struct Model {
     pub kinds: Vec<Kind>,
     /// For each output, a bound on the 16th root of the mean of its 16th power, if one is known.
     pub norms: Vec<Option<f64>>,
+    /// Whether its outputs come from [`Op::Yield`], and not from its ends.
+    pub yields: bool,
     /// Present exactly when the model has choices.
     pub goal: Option<(Goal, Span)>,
 }
@@ -162,7 +164,7 @@ impl Instr {
                 Copy | Add | Sub | Mul | Abs | Floor | Ceil | Compare(_) | Min | Max | Select,
             ) => true,
             Op::Apply(List | Size | Sum | Count | Sorted | Reverse | Counts | Distinct) => true,
-            Op::Apply(LargestSet | LongestStraight | Concat | Union) => true,
+            Op::Apply(LargestSet | LongestStraight | Concat | Union | Find) => true,
             Op::Apply(Div | FloorDiv | Rem | Index) => fixed(1) && !self.is_risky(),
             Op::Apply(Highest | Lowest | ToBag) => fixed(1),
             Op::Apply(Push | Insert) => fixed(2),
@@ -202,7 +204,7 @@ impl Instr {
     /// Whether the machine may have to go more than one way here.
     pub fn forks(&self) -> bool {
         self.op.effects().any(Effects::ROLLS | Effects::CHOOSES)
-            || matches!(self.op, Op::Follow { .. })
+            || matches!(self.op, Op::Follow { .. } | Op::Yield)
     }
 
     pub fn tallies(&self) -> bool {

@@ -22,6 +22,7 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
         computed: HashMap::default(),
         changes: 0,
     };
+    folder.steady_registers();
     for at in 0..folder.unit.code.len() {
         folder.see_through_copies(at);
         while let Some((op, ins)) = folder.simpler(at) {
@@ -71,6 +72,26 @@ impl Folder<'_> {
         (value.reg() == instr.outs.first().copied()
             && self.defs.operands_last(self.unit, write, at))
         .then_some((&instr.op, &instr.ins))
+    }
+
+    /// Finds the registers that are written again and again, and yet are always one constant. The
+    /// keys of a map that gets no new ones are such.
+    fn steady_registers(&mut self) {
+        for reg in (0..self.unit.regs.len() as u32).filter(|&reg| self.defs.writes(reg).len() > 1) {
+            let first = &self.unit.code[self.defs.writes(reg)[0]];
+            let (Op::Apply(Func::Copy), &[value @ Arg::Const(_)]) = (&first.op, &first.ins[..]) else { continue };
+            let keeps = |&at: &usize| match (&self.unit.code[at].op, &self.unit.code[at].ins[..]) {
+                (Op::Apply(Func::Copy), &[from]) => from == value || from == Arg::Reg(reg),
+                (Op::Apply(Func::WithKey), &[keys, key]) => keys == Arg::Reg(reg) && Arg::folded(Func::WithKey, &[value, key], self.heap) == Some(value),
+                _ => false,
+            };
+            if !self.unit.params.contains(&reg) && self.defs.writes(reg).iter().all(keeps) {
+                for &at in self.defs.reads(reg) {
+                    self.unit.code[at].ins.iter_mut().filter(|arg| **arg == Arg::Reg(reg)).for_each(|arg| *arg = value);
+                    self.changes += 1;
+                }
+            }
+        }
     }
 
     fn see_through_copies(&mut self, at: usize) {
@@ -274,6 +295,10 @@ impl Folder<'_> {
             |arg: Arg| arg.reg().is_some_and(|reg| matches!(self.unit.kind(reg), Kind::Bag(_)));
         let size = instr.known(0).size();
         match (func, rest) {
+            (Put, &[value, keys, key]) => {
+                let place = Arg::folded(Find, &[keys, key], self.heap).filter(|&place| place != Arg::Const(-1))?;
+                return applied(SetIndex, &[*items, place, value]);
+            }
             (Concat | Union, &[other]) if is_empty(*items) => return copy(other),
             (Concat | Union | Minus, &[other]) if is_empty(other) => return copy(*items),
             (ToBag, [Arg::ONE]) if is_bag(*items) => return copy(*items),

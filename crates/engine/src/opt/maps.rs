@@ -255,7 +255,7 @@ pub fn write_out(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
             true => code.compute(
                 Func::Counts,
                 &instr.ins[..1],
-                &Kind::Tuple(vec![item_kind.clone(), Kind::Number]).as_list_of(),
+                &Kind::tuple([item_kind.clone(), Kind::Number]).as_list_of(),
             ),
             false if is_bag(instr.ins[0], code, optimiser) => {
                 code.compute(Func::Sorted, &instr.ins[..1], &item_kind.as_list_of())

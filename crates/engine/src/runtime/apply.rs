@@ -34,6 +34,14 @@ pub enum Func {
     /// `(list, index, item)`.
     SetIndex,
     Slice,
+    /// `(list, item)`: where it first is, or -1.
+    Find,
+    /// `(list, index)`, which is in range.
+    RemoveAt,
+    /// `(keys, key)`: the keys of a map, once it has this one.
+    WithKey,
+    /// `(values, value, keys, key)`: its values then.
+    Put,
     /// `(list, item, times)`.
     Push,
     Concat,

@@ -39,6 +39,25 @@ impl Heap {
                 self.collect([], false)
             }
             Func::Slice => self.part(xs, self.position(xs, b)?, self.position(xs, c)? + 1),
+            Func::Find => self.words(xs).iter().position(|&item| self.compare(item, b).is_eq()).map_or(-1, |at| at as Word),
+            Func::RemoveAt => {
+                let (at, mark) = (self.position(xs, b)?, self.mark());
+                self.append(xs);
+                self.scratch.remove(mark + at);
+                self.finish(mark, false)
+            }
+            Func::WithKey | Func::Put => {
+                let (keys, key) = if func == Func::Put { (c, arg(3)) } else { (xs, b) };
+                let place = self.words(keys).binary_search_by(|&other| self.compare(other, key));
+                room_for(self.size(xs) + i64::from(place.is_err()))?;
+                let (item, mark) = (self.keep(b), self.mark());
+                self.append(xs);
+                match place {
+                    Ok(at) => self.scratch[mark + at] = item,
+                    Err(at) => self.scratch.insert(mark + at, item),
+                }
+                self.finish(mark, false)
+            }
             Func::Push => {
                 let length = room_for(self.size(xs) + self.require(Need::Count, c)?)?;
                 let (item, mark) = (self.keep(b), self.reopen(xs));

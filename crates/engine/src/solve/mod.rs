@@ -3,6 +3,7 @@
 mod choices;
 mod decisions;
 mod figures;
+mod long_run;
 mod simulate;
 mod tails;
 mod task;

@@ -15,7 +15,7 @@ use crate::ir::Op;
 use crate::opt::Pass;
 use crate::runtime::{Heap, Key, Word};
 use crate::solution::{Counts, Failure, Mode, Remark, Solution, Stats, output_of_counts};
-use crate::vm::{self, Code, Machine, Played, Simulator, Solver, Strategy, Trouble};
+use crate::vm::{self, Code, Machine, Played, Simulator, Solver, Strategy, Trouble, WARM_UP};
 
 pub fn run(
     job: Job,
@@ -66,6 +66,11 @@ pub fn run(
             help: Some("they are counted as `rest`; solving the model tells how much play is endless".into()),
         }));
     }
+    solution.warnings.extend(job.model.yields.then(|| Remark {
+        message: format!("these are the shares among yields {} to {} of a play, which are the long-run ones only if play has settled by then", WARM_UP + 1, 2 * WARM_UP),
+        span: None,
+        help: Some("solving the model gives the long run itself".into()),
+    }));
     let answer = |&output: &usize| {
         let counts =
             Counts { range: ranges[output], ..counts.get(output).cloned().unwrap_or_default() };
@@ -99,7 +104,8 @@ impl Table<'_> {
         let mut simulator =
             Simulator::new(&self.codes, &mut heap, Some(self.strategy), self.job.control);
         simulator.progress = (self.done.load(Ordering::Relaxed), Some(self.plays));
-        simulator.is_stuck = Some(&mut is_stuck);
+        simulator.yields = self.job.model.yields;
+        simulator.is_stuck = Some(&mut is_stuck as _).filter(|_| !self.job.model.yields);
         let mut seen: Vec<HashMap<[Word; 2], u64>> =
             vec![HashMap::default(); self.job.model.outputs.len()];
         let (mut cut, mut discarded) = (0, 0);
@@ -206,7 +212,7 @@ fn added(mut sums: Vec<Counts>, more: Vec<Counts>) -> Vec<Counts> {
 
 /// Bounds that the range analysis proves for an output, if it finds any.
 fn range_of(unit: &crate::ir::Unit, output: usize) -> Option<(i64, i64)> {
-    let ends = unit.code.iter().filter(|instr| instr.op == Op::End && !instr.known.is_empty());
+    let ends = unit.code.iter().filter(|instr| matches!(instr.op, Op::End | Op::Yield) && !instr.known.is_empty());
     let range = ends.map(|end| end.known(2 * output + 1)).reduce(crate::analysis::Range::join)?;
     Some((range.low.try_into().ok()?, range.high.try_into().ok()?))
 }

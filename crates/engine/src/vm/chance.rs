@@ -307,7 +307,3 @@ pub fn empty_bag() -> Fault {
 pub fn nothing_to_pick() -> Fault {
     Fault::new("there is nothing to pick from", Some("check `size()` first"))
 }
-
-pub fn cannot_yield() -> Fault {
-    Fault::new("long-run shares cannot be worked out", Some("`return` a value"))
-}

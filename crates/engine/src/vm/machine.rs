@@ -273,8 +273,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 let shown = place.ins.first().map(|&slot| self.read(slot));
                 return Err(Trouble::at(complaint.fault(shown, self.solver.heap), instr.span));
             }
-            Op::Yield => return Err(Trouble::at(super::chance::cannot_yield(), instr.span)),
-            Op::Choose { .. } => Next::Stop,
+            Op::Choose { .. } | Op::Yield => Next::Stop,
             _ if self.width >= WIDE => Next::Stop,
             _ => self.chance(at, odds, out)?,
         })
@@ -443,6 +442,7 @@ impl<W: Weight> Game<W> for Machine<'_, '_, W> {
         (self.width, self.shift, self.factor) = (1, 0, None);
         let from = match self.code.fast[at] {
             Fast::Merge | Fast::Turn => at + 1,
+            Fast::Other if self.code.unit.code[at].op == Op::Yield => at + 1,
             Fast::Other if let Op::Choose { opponent, .. } = self.code.unit.code[at].op => {
                 return self.choose(at, opponent, out);
             }

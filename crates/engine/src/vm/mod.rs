@@ -16,7 +16,7 @@ use oddsmith_core::{Halt, Stop, Value};
 
 pub use code::{Code, Held, Size, assemble};
 pub use machine::{Ending, Machine};
-pub use simulator::{Played, Simulator};
+pub use simulator::{Played, Simulator, WARM_UP};
 pub use solver::{Census, Settings, Solver};
 
 use crate::ir::Span;

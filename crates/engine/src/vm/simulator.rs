@@ -12,6 +12,8 @@ use crate::runtime::{Fault, Func, Heap, MOST_ITEMS, Need, Packer, Word};
 
 /// Dice whose rolling rolls dice, inside each other, after which a play is cut.
 const DEEPEST_DICE: usize = 100;
+/// A play of a model that yields stands for one yield, taken at random from the second run of so many.
+pub const WARM_UP: u64 = 360;
 /// Turns between looks at the watcher and at the scratch space.
 const BETWEEN_CHECKS: u64 = 1 << 10;
 
@@ -55,6 +57,10 @@ pub struct Simulator<'a> {
     length: u64,
     turns: u64,
     dice_depth: usize,
+    /// Set for a model that yields.
+    pub yields: bool,
+    /// Yields to pass over before the one that the play stands for.
+    yields_left: u64,
 }
 
 impl<'a> Simulator<'a> {
@@ -78,12 +84,17 @@ impl<'a> Simulator<'a> {
             length: 0,
             turns: 0,
             dice_depth: 0,
+            yields: false,
+            yields_left: 0,
         }
     }
 
     #[inline]
     pub fn play(&mut self, random: Random) -> Result<Played<'_>, Trouble> {
         (self.random, self.length, self.dice_depth) = (random, 0, 0);
+        if self.yields {
+            self.yields_left = WARM_UP + self.random.below(WARM_UP);
+        }
         self.stack.clear();
         self.heap.release(0);
         match self.call(0, &[]) {
@@ -118,7 +129,8 @@ impl<'a> Simulator<'a> {
                     let open = instr.is_unbounded_loop();
                     self.turn(open, (base == 0).then_some(at))?;
                 }
-                (_, Op::End) => {
+                (_, Op::Yield) if self.yields_left > 0 => self.yields_left -= 1,
+                (_, Op::End | Op::Yield) => {
                     self.results.clear();
                     self.results.extend(
                         place
@@ -144,9 +156,6 @@ impl<'a> Simulator<'a> {
                 (_, Op::Fail(complaint)) => {
                     let shown = self.arguments(place, base).first().copied();
                     return Err(Trouble::at(complaint.fault(shown, self.heap), instr.span).into());
-                }
-                (_, Op::Yield) => {
-                    return Err(Trouble::at(chance::cannot_yield(), instr.span).into());
                 }
                 (_, op) => self.roll(op, place, base).map_err(|exit| match exit {
                     Ok(fault) => Trouble::at(fault, instr.span).into(),

@@ -80,6 +80,13 @@ impl Checker<'_, '_> {
         self.make(Node::Assign(pattern, Box::new(value.expr)), Ty::Nothing, span).expr
     }
 
+    /// Stores a value in a variable of its own, and gives a reading of that.
+    pub fn kept(&mut self, value: Typed, statements: &mut Vec<Expr>) -> Typed {
+        let (var, span) = (self.temporary(value.ty.clone(), value.expr.span), value.expr.span);
+        statements.push(self.store(var, value));
+        self.read(var, span)
+    }
+
     /// A block of `statements` and then `last`, whose kind it has.
     pub fn sequence(&mut self, mut statements: Vec<Expr>, last: Typed, span: Span) -> Typed {
         if statements.is_empty() {

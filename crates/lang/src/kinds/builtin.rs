@@ -37,7 +37,9 @@ impl<'s> Checker<'s, '_> {
     // Kept out of the frame of `builtin`, which is on the stack while arguments are checked.
     #[inline(never)]
     fn on_values(&mut self, name: &str, mut arguments: Vec<Typed>, span: Span) -> Typed {
-        if matches!(name, "min" | "max") && arguments.len() > 1 {
+        if matches!(name, "get" | "keys" | "values") {
+            return self.on_map(name, arguments, span);
+        } else if matches!(name, "min" | "max") && arguments.len() > 1 {
             let builtin = if name == "min" { Builtin::Min } else { Builtin::Max };
             return self.extreme(builtin, arguments, span);
         }
@@ -55,6 +57,7 @@ impl<'s> Checker<'s, '_> {
             "ceil" => (Builtin::Ceil, Ty::Number),
             "d" => (Builtin::Die, Ty::Number),
             "chance" => (Builtin::Chance, Ty::Bool),
+            "zip" | "enumerate" => return self.paired(first, second, span),
             "repeat" => {
                 let (ty, count) = (first.ty.clone().list(), self.count_or_one(second, span));
                 return self.apply(Builtin::Repeat, [first, count], ty, span);
@@ -73,7 +76,10 @@ impl<'s> Checker<'s, '_> {
         second: Option<Typed>,
         span: Span,
     ) -> Typed {
-        let ordered = name == "reverse" || name == "pick" && second.is_some();
+        if name == "size" {
+            items = self.keys_or_itself(items);
+        }
+        let ordered = matches!(name, "reverse" | "position") || name == "pick" && second.is_some();
         let item = if ordered { self.item_of_list(&items) } else { self.item_of(&items) };
         let second = match (name, second) {
             ("bag" | "highest" | "lowest", count) => Some(self.count_or_one(count, span)),
@@ -81,9 +87,9 @@ impl<'s> Checker<'s, '_> {
             (_, second) => second,
         };
         match (name, &second) {
-            ("count", Some(value)) => self.require(&item, value),
+            ("count" | "position", Some(value)) => self.require(&item, value),
             ("pick", Some(weights)) => self.require(&Ty::Number.list(), weights),
-            ("sum", _) if !item.is_numeric() => self.mismatch("numbers or bools", &items, None),
+            ("sum", _) if !item.is_numeric() && item.as_vector().is_none() => self.mismatch("numbers or bools", &items, None),
             ("longest_straight", _) if !self.holes.unify(&item, &Ty::Number) => {
                 self.mismatch("a list or bag of numbers", &items, None);
             }
@@ -100,7 +106,9 @@ impl<'s> Checker<'s, '_> {
         let (builtin, ty) = match name {
             "bag" => (Builtin::BagOfItems, item.bag()),
             "size" => (Builtin::Size, Ty::Number),
-            "sum" => (Builtin::Sum, Ty::Number),
+            "sum" if item.is_open() => (Builtin::Sum, Ty::Unknown),
+            "sum" => (Builtin::Sum, item.as_vector().unwrap_or(Ty::Number)),
+            "position" => (Builtin::Position, Ty::Number),
             "min" => (Builtin::Least, item),
             "max" => (Builtin::Greatest, item),
             "count" => (Builtin::Count, Ty::Number),
@@ -144,12 +152,16 @@ impl<'s> Checker<'s, '_> {
     fn roll(&mut self, count: &'s ast::Expr<'s>, die: &'s ast::Expr<'s>, span: Span) -> Typed {
         let count = self.value(count);
         let count = self.number(count);
-        let outer = self.frame.die_starts_at.replace(VarId(self.variables.len()));
-        let die = self.ruled(Rule::Die, |checker| {
-            checker.fenced("the die of a `roll`", |checker| checker.value(die))
-        });
-        self.frame.die_starts_at = outer;
+        let die = self.die("the die of a `roll`", die);
         self.make(Node::Roll(Box::new(count.expr), Box::new(die.expr)), die.ty.bag(), span)
+    }
+
+    /// Something that is rolled afresh each time, and does nothing else.
+    pub fn die(&mut self, what: &'static str, die: &'s ast::Expr<'s>) -> Typed {
+        let outer = self.frame.die_starts_at.replace(VarId(self.variables.len()));
+        let die = self.ruled(Rule::Die(what), |checker| checker.fenced(what, |checker| checker.value(die)));
+        self.frame.die_starts_at = outer;
+        die
     }
 
     /// `bag(value: count, …)` and `pick(value: weight, …)`.
@@ -162,7 +174,7 @@ impl<'s> Checker<'s, '_> {
     ) -> Typed {
         if !matches!(name.text, "bag" | "pick") || self.function_names.contains_key(name.text) {
             let message = format!("`{}` takes no `:` in its arguments", excerpt(name.text));
-            let help = "arguments have no names; only `bag` and `pick` take `value: number` pairs";
+            let help = "arguments have no names, and a record needs its own brackets, as in `f((hp: 7))`; only `bag` and `pick` take `value: number` pairs";
             return self.fail(Diagnostic::error(message, span).with_help(help));
         }
         let (mut values, mut numbers) = (Vec::new(), Vec::new());
@@ -193,7 +205,10 @@ fn signature(name: &str) -> (RangeInclusive<usize>, &'static str) {
         "bag" => (0..=2, "([1, 1, 2])`, `bag(1..13, 4)` or `bag(\"red\": 2, \"blue\": 3)"),
         "pick" => (1..=2, "([1, 1, 2])` or `pick(\"hit\": 0.3, \"miss\": 0.7)"),
         "choose" | "oppose" => (1..=1, "([\"one option\", \"another\"])"),
-        "count" => (2..=2, "(xs, value)"),
+        "count" | "position" => (2..=2, "(xs, value)"),
+        "zip" => (2..=2, "(xs, ys)"),
+        "get" => (3..=3, "(m, key, otherwise)"),
+        "keys" | "values" => (1..=1, "(m)"),
         "highest" | "lowest" | "subsets" => (1..=2, "(xs, n)"),
         "repeat" => (2..=2, "(value, n)"),
         "roll" => (2..=2, "(3, d6)"),

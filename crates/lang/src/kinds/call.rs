@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::checker::{Checker, Frame, Instance, Typed, Use};
 use super::names::BUILTINS;
-use super::reach::{Event, Rule};
+use super::reach::{Effect, Event, Rule};
 use super::ty::Ty;
 use crate::diagnostic::{Diagnostic, excerpt};
-use crate::syntax::ast::{self, Name};
+use crate::syntax::ast::{self, Name, Passing};
 use crate::tree::{Expr, Function, Global, Node, Span};
 
 /// The most globals and copies of functions in a model.
@@ -16,12 +16,14 @@ const MAX_UNITS: usize = 2_000;
 impl<'s> Checker<'s, '_> {
     #[inline(never)]
     pub fn call(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Typed {
-        let declaration = self.function_names.get(name.text).copied();
-        if declaration.is_none() && BUILTINS.contains(&name.text) {
-            return self.builtin(name, arguments, span);
+        if let Some(die) = self.unrolled_parameter(name.text) {
+            return self.roll_parameter(die, name, arguments, span);
         }
-        let arguments = self.values(arguments);
-        let Some(declaration) = declaration else {
+        let Some(&declaration) = self.function_names.get(name.text) else {
+            if BUILTINS.contains(&name.text) {
+                return self.builtin(name, arguments, span);
+            }
+            self.values(arguments);
             self.unknown_function(name);
             return self.unknown(span);
         };
@@ -29,21 +31,22 @@ impl<'s> Checker<'s, '_> {
         if function.params.len() != arguments.len() {
             return self.fail(wrong_count(function, arguments.len(), span));
         }
-        let kinds: Rc<[Ty]> = arguments.iter().map(|given| self.holes.resolve(&given.ty)).collect();
+        let Some(passed) = self.pass(function, name, arguments) else { return self.unknown(span) };
+        let kinds: Rc<[Ty]> = passed.arguments.iter().map(|given| self.holes.resolve(&given.ty)).collect();
         let Some(instance) = self.instance(declaration, &kinds, Some(span)) else {
             return self.unknown(span);
         };
         self.frame.events.push(Event::Uses(instance.unit, span));
         let ty = instance.ty.unwrap_or_else(|| self.recursive_result(declaration, &kinds));
-        let arguments = arguments.into_iter().map(|argument| argument.expr).collect();
-        self.make(Node::Call(instance.index, arguments), ty, span)
+        self.finish_call(instance.index, passed, ty, span)
     }
 
     /// Finds what mistakes can be found without the kinds of the arguments.
     pub fn check_uncalled_functions(&mut self) {
         for (declaration, function) in self.model.functions.iter().enumerate() {
             if !self.gave_up && !self.instances.keys().any(|key| key.0 == declaration) {
-                let kinds = function.params.iter().map(|_| Ty::Unknown).collect();
+                let unknown = |param: &(Name, Passing)| if param.1 == Passing::Unrolled { Ty::Die(usize::MAX, Rc::default()) } else { Ty::Unknown };
+                let kinds = function.params.iter().map(unknown).collect();
                 self.instance(declaration, &kinds, None);
             }
         }
@@ -79,9 +82,11 @@ impl<'s> Checker<'s, '_> {
         let (body, ty) = self.in_frame(frame, unit, |checker| {
             let group = checker.next_variable();
             let params = function.params.iter().zip(kinds.iter());
-            let params = params.map(|(name, ty)| checker.declare(*name, ty.clone(), group));
-            checker.functions[instance.index].params = params.collect();
-            checker.function_body(function)
+            let params = params.map(|(param, ty)| checker.declare(param.0, ty.clone(), group));
+            let params: Vec<_> = params.collect();
+            checker.functions[instance.index].params.clone_from(&params);
+            let (body, ty) = checker.function_body(function);
+            (checker.handing_back(body, &ty, function, &params), ty)
         });
         if let Some(call) = call.filter(|_| !kinds.is_empty()) {
             let kinds: Vec<String> = kinds.iter().map(Ty::to_string).collect();
@@ -139,7 +144,7 @@ impl<'s> Checker<'s, '_> {
         if let Some(state) = self.global_states.get(&declaration) {
             return Some(state.clone());
         }
-        let ast::Global { name, is_param, value } = &self.model.globals[declaration];
+        let ast::Global { name, is_param, die, value } = &self.model.globals[declaration];
         let unit = self.new_unit(*name, true)?;
         self.global_states.insert(declaration, Instance { index: 0, unit, ty: None });
         let what = if *is_param { "a param" } else { "a const" };
@@ -148,14 +153,20 @@ impl<'s> Checker<'s, '_> {
             let rule = Rule::Constant(what, help);
             checker.ruled(rule, |checker| checker.fenced(what, |checker| checker.value(value)))
         });
+        let die = die.and_then(|function| self.instance(function, &Rc::default(), None));
+        if let Some(die) = &die {
+            // Whatever its default is, a setting may roll.
+            self.graph.add_event(die.unit, Event::Has(Effect::Chance, name.span));
+            self.graph.demand(Rule::Die("an unrolled param"), &[Event::Uses(die.unit, name.span)]);
+        }
         let state = Instance { index: self.globals.len(), unit, ty: Some(value.ty) };
         let name = name.text.to_string();
-        self.globals.push(Global { name, is_param: *is_param, value: value.expr });
+        self.globals.push(Global { name, is_param: *is_param, value: value.expr, die: die.map(|die| die.index) });
         self.global_states.insert(declaration, state.clone());
         Some(state)
     }
 
-    fn new_unit(&mut self, name: Name<'s>, is_global: bool) -> Option<usize> {
+    pub fn new_unit(&mut self, name: Name<'s>, is_global: bool) -> Option<usize> {
         if self.graph.len() < MAX_UNITS {
             return Some(self.graph.add(name, is_global));
         }

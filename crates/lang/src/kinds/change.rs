@@ -43,7 +43,7 @@ impl<'s> Checker<'s, '_> {
             _ => {
                 let message = format!("expected a tuple of {count}, found {ty}");
                 let help = "only a tuple is taken apart: read a list with `xs[0]`";
-                let help = matches!(ty, Ty::List(_)).then_some(help);
+                let help = matches!(ty, Ty::List(_)).then_some(help).or(matches!(ty, Ty::Record(..)).then_some("a part of a record is read by its name, as in `orc.hp`"));
                 self.report(Diagnostic::error(message, span).or_help(help));
             }
         }
@@ -115,6 +115,7 @@ impl<'s> Checker<'s, '_> {
         let Some((place, held)) = place else { return self.unknown(span) };
         let item = match (&held, matches!(name, "push" | "pop")) {
             (Ty::List(item), true) | (Ty::Bag(item), false) => (**item).clone(),
+            (Ty::List(_) | Ty::Map(_), _) if name == "remove" => held.children()[0].clone(),
             _ if held.is_open() => Ty::Unknown,
             (_, of_list) => return self.fail(wrong_holder(name, &held, of_list, target.span)),
         };
@@ -144,28 +145,33 @@ impl<'s> Checker<'s, '_> {
     }
 
     /// Something to be changed, and its kind; `None` after an error.
-    fn place(&mut self, target: &'s ast::Expr<'s>) -> Option<(Place, Ty)> {
-        let mut indexes = Vec::new();
-        let mut root = target;
-        while let Syntax::Index(inner, index) = &root.node {
-            indexes.push((&**index, inner.span));
-            root = inner;
-        }
-        let var = self.changed_variable(root)?;
-        let (mut path, mut ty) = (Vec::new(), self.holes.resolve(&self.variables[var.0].ty));
-        for (index, holder) in indexes.into_iter().rev() {
-            let index = self.value(index);
-            if let Ty::Tuple(parts) = ty {
-                let field = self.field(&parts, &index.expr)?;
-                path.push(Step::Field(field));
-                ty = parts[field].clone();
-            } else {
-                let items = self.make(Node::Var(var), ty, holder);
-                ty = self.item_of_list(&items);
-                path.push(Step::Index(self.number(index).expr));
+    pub fn place(&mut self, target: &'s ast::Expr<'s>) -> Option<(Place, Ty)> {
+        let (Syntax::Index(holder, _) | Syntax::Part(holder, _)) = &target.node else {
+            let var = self.changed_variable(target)?;
+            return Some((Place { var, path: Vec::new() }, self.holes.resolve(&self.variables[var.0].ty)));
+        };
+        let (mut place, ty) = self.place(holder)?;
+        let held = self.make(Node::Var(place.var), ty.clone(), holder.span);
+        let (step, ty) = match (&target.node, &ty) {
+            (Syntax::Part(_, name), _) => self.named_field(&held, *name).map(|(field, ty)| (Step::Field(field), ty))?,
+            (Syntax::Index(_, index), Ty::Tuple(parts)) => {
+                let index = self.value(index);
+                self.field(parts, &index.expr).map(|field| (Step::Field(field), parts[field].clone()))?
             }
-        }
-        Some((Place { var, path }, ty))
+            (Syntax::Index(_, key), Ty::Map(pair)) => {
+                let key = self.value(key);
+                self.require(&pair[0], &key);
+                (Step::Key(key.expr), self.holes.resolve(&pair[1]))
+            }
+            (Syntax::Index(_, index), _) => {
+                let (index, item) = (self.value(index), self.item_of_list(&held));
+                // What is not known yet may turn out to be a map.
+                (Step::Index(if ty.is_open() { index } else { self.number(index) }.expr), item)
+            }
+            _ => return None,
+        };
+        place.path.push(step);
+        Some((place, ty))
     }
 
     fn changed_variable(&mut self, root: &'s ast::Expr<'s>) -> Option<VarId> {
@@ -198,7 +204,9 @@ impl<'s> Checker<'s, '_> {
             }
             return None;
         };
-        if self.frame.die_starts_at.is_some_and(|first| var < first) {
+        if let Ty::Die(..) = self.variables[var.0].ty {
+            self.report(super::passing::not_rolled(name));
+        } else if self.frame.die_starts_at.is_some_and(|first| var < first) {
             let message = format!("the die of a `roll` cannot change `{shown}`");
             let help = "its dice are independent; to deal cards write `draw(deck, n)`";
             self.report(Diagnostic::error(message, root.span).with_help(help));
@@ -214,6 +222,7 @@ fn wrong_holder(name: &str, held: &Ty, of_list: bool, span: Span) -> Diagnostic 
         ("push", Ty::Bag(_)) => Some("write `b.add(x)`"),
         ("pop", Ty::Bag(_)) => Some("`b.draw()` takes an item at random"),
         ("add", Ty::List(_)) => Some("write `xs.push(x)`"),
+        (_, Ty::Map(_)) => Some("`m[key] = value` gives a map one more key"),
         (_, Ty::List(_)) => Some("make it a bag with `bag(xs)`"),
         _ => None,
     };

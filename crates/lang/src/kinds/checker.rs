@@ -129,6 +129,10 @@ impl<'s, 'h> Checker<'s, 'h> {
     }
 
     pub fn program(mut self) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+        if let Some((_, span)) = self.model.imports.first() {
+            let help = "save the model as a file and run that, or paste the imported text in its place";
+            return Err(vec![Diagnostic::error("only a model that is read from a file can import another", *span).with_help(help)]);
+        }
         self.declare_items();
         for declaration in 0..self.model.globals.len() {
             self.global(declaration);
@@ -141,6 +145,8 @@ impl<'s, 'h> Checker<'s, 'h> {
         for instance in self.instances.values() {
             self.functions[instance.index].recursive = reach.is_recursive(instance.unit);
         }
+        self.check_recursion_with_changes();
+        self.check_yields(&reach);
         let goal = self.goal(reach.first(&self.frame.events, Effect::Choice));
         self.functions.truncate(used_functions);
         let variable = |declared: &Declared| Variable {
@@ -168,10 +174,11 @@ impl<'s, 'h> Checker<'s, 'h> {
         value: &'s ast::Expr<'s>,
         wanted: &Ty,
         span: Span,
+        is_die: bool,
     ) -> Result<Expr, Diagnostic> {
         self.fixed_span = Some(span);
         let value = self.fenced("a setting", |checker| checker.value(value));
-        if !self.frame.events.is_empty() {
+        if self.frame.events.iter().any(|event| !is_die || !matches!(event, Event::Has(Effect::Chance, _))) {
             self.report(Diagnostic::error("a setting has no chance or choice in it", None));
         } else if !self.variables.is_empty() {
             self.report(Diagnostic::error("a setting has no variables in it", None));

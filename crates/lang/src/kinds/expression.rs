@@ -58,6 +58,10 @@ impl<'s> Checker<'s, '_> {
             Syntax::Name(text) => self.name(Name { text, span }),
             Syntax::Tuple(items) => self.tuple(items, span),
             Syntax::List(items) => self.list(items, span),
+            Syntax::Record(parts) => self.record(parts, span),
+            Syntax::Part(record, name) => self.part(record, *name, span),
+            Syntax::Map(entries) => self.map(entries, span),
+            Syntax::Lent(_) => self.fail(super::passing::needless_ampersand(span)),
             Syntax::Comprehension(item, clauses) => self.fenced("a comprehension", |checker| {
                 checker.scoped(|checker| checker.comprehension(item, clauses, span))
             }),
@@ -108,6 +112,11 @@ impl<'s> Checker<'s, '_> {
     #[inline(never)]
     fn index(&mut self, items: &'s ast::Expr<'s>, index: &'s ast::Expr<'s>, span: Span) -> Typed {
         let items = self.value(items);
+        if let Ty::Map(pair) = items.ty.clone() {
+            let key = self.value(index);
+            self.require(&pair[0], &key);
+            return self.apply(Builtin::Lookup, [items, key], pair[1].clone(), span);
+        }
         if let Syntax::Binary(Builtin::Range, from, to) = &index.node {
             let ty = self.item_of_list(&items).list();
             let (from, to) = (self.value(from), self.value(to));

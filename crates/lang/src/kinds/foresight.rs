@@ -341,10 +341,11 @@ impl Run<'_> {
 
 type Round<'r> = &'r mut dyn FnMut(&mut Run) -> Checked<()>;
 
-fn step_of(step: &Step) -> usize {
+fn steps_of(step: &Step) -> Vec<usize> {
     match step {
-        Step::Field(field) => *field,
-        Step::Index(_) => ITEMS,
+        Step::Field(field) => vec![*field],
+        Step::Index(_) => vec![ITEMS],
+        Step::Key(_) => vec![1, ITEMS],
     }
 }
 

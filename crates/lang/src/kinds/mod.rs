@@ -10,12 +10,15 @@ mod checker;
 mod depth;
 mod expression;
 mod foresight;
+mod maps;
 mod marks;
 mod matching;
 mod names;
 mod operator;
 mod output;
+mod passing;
 mod reach;
+mod records;
 mod statement;
 mod tally;
 mod ty;
@@ -49,11 +52,12 @@ pub(crate) fn check<'s>(
     }
 }
 
-/// An expression of this kind with no names, variables or chance in it, placed wholly at `span`.
-pub(crate) fn constant(value: &ast::Expr, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
+/// An expression of this kind with no names or variables in it, placed wholly at `span`. Only a die
+/// may have chance in it.
+pub(crate) fn constant(value: &ast::Expr, kind: &Kind, span: Span, is_die: bool) -> Result<Expr, Diagnostic> {
     let (model, mut holes) = (ast::Model::default(), Holes::default());
     loop {
-        let outcome = Checker::new(&model, &mut holes).constant(value, &Ty::from(kind), span);
+        let outcome = Checker::new(&model, &mut holes).constant(value, &Ty::from(kind), span, is_die);
         if holes.finish_pass() {
             return outcome;
         }

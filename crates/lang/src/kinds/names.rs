@@ -11,9 +11,10 @@ use crate::tree::{Span, VarId};
 #[rustfmt::skip]
 pub const BUILTINS: &[&str] = &[
     "abs", "add", "all", "any", "bag", "ceil", "chance", "choose", "count", "counts", "d",
-    "distinct", "draw", "floor", "highest", "largest_set", "longest_straight", "lowest", "max",
-    "min", "oppose", "pick", "pop", "push", "remove", "repeat", "reverse", "roll", "shuffle",
-    "size", "sorted", "subsets", "sum",
+    "distinct", "draw", "enumerate", "floor", "get", "highest", "keys", "largest_set",
+    "longest_straight", "lowest", "max", "min", "oppose", "pick", "pop", "position", "push",
+    "remove", "repeat", "reverse", "roll", "shuffle", "size", "sorted", "subsets", "sum", "values",
+    "zip",
 ];
 
 impl<'s> Checker<'s, '_> {
@@ -73,9 +74,13 @@ impl<'s> Checker<'s, '_> {
     pub fn name(&mut self, name: Name<'s>) -> Typed {
         if let Some(var) = self.variable(name.text) {
             self.check_not_in_arm(var, name.span);
+            if let Ty::Die(..) = self.variables[var.0].ty {
+                return self.fail(super::passing::not_rolled(name));
+            }
             return self.read(var, name.span);
         }
         match self.global_names.get(name.text) {
+            Some(&declaration) if self.model.globals[declaration].die.is_some() => self.fail(super::passing::not_rolled(name)),
             Some(&declaration) => self.read_global(declaration, name.span),
             None => self.unknown_name(name, None),
         }
@@ -184,7 +189,9 @@ fn foreign_function(name: &str) -> Option<&'static str> {
         "contains" | "includes" | "has" => "write `x in xs`",
         "is_empty" | "empty" => "write `xs.size() == 0`",
         "map" | "filter" => "write `[f(x) for x in xs if x > 0]`",
-        "enumerate" | "zip" => "write `for i in 0..xs.size() - 1`",
+        "index" | "index_of" | "indexOf" | "find" => "write `position(xs, value)`",
+        "items" | "entries" => "write `for (key, value) in m`",
+        "dict" => "a map is `[\"axe\": 8, \"bow\": 6]`, and an empty one `[:]`",
         "randint" | "randrange" | "die" | "dice" => "write `d6` or `d(n)`, which give 1 to n",
         "random" | "rand" | "flip" | "coin" | "bernoulli" => {
             "write `chance(p)`, true with chance p"

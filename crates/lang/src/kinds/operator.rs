@@ -17,6 +17,9 @@ impl<'s> Checker<'s, '_> {
         if let Node::Number(number) = &operand.expr.node {
             return self.make(Node::Number(number.negated()), Ty::Number, span);
         }
+        if let Some(vector) = operand.ty.as_vector() {
+            return self.apply(operator, [operand], vector, span);
+        }
         self.arithmetic(&operand);
         self.apply(operator, [operand], Ty::Number, span)
     }
@@ -46,7 +49,7 @@ impl<'s> Checker<'s, '_> {
     }
 
     #[inline(never)]
-    pub fn binary(&mut self, operator: Builtin, left: Typed, right: Typed, span: Span) -> Typed {
+    pub fn binary(&mut self, operator: Builtin, left: Typed, mut right: Typed, span: Span) -> Typed {
         use Builtin::{Eq, Ge, Gt, In, Le, Lt, Ne, Range};
         let ty = match operator {
             Eq | Ne | Lt | Le | Gt | Ge => {
@@ -54,6 +57,7 @@ impl<'s> Checker<'s, '_> {
                 Ty::Bool
             }
             In => {
+                right = self.keys_or_itself(right);
                 let item = self.item_of(&right);
                 self.require(&item, &left);
                 Ty::Bool
@@ -97,6 +101,12 @@ impl<'s> Checker<'s, '_> {
         if (joins(&left.ty) || joins(&right.ty)) && self.holes.unify(&left.ty, &right.ty) {
             return if left.ty.is_open() { right.ty.clone() } else { left.ty.clone() };
         }
+        match (operator, left.ty.as_vector(), right.ty.as_vector()) {
+            (Builtin::Add | Builtin::Sub, Some(a), Some(b)) if a == b => return a,
+            (Builtin::Mul, Some(vector), None) if right.ty.is_numeric() => return vector,
+            (Builtin::Mul, None, Some(vector)) if left.ty.is_numeric() => return vector,
+            _ => {}
+        }
         let may_join = matches!(operator, Builtin::Add | Builtin::Sub);
         if may_join && left.ty.is_open() && right.ty.is_open() {
             return Ty::Unknown;
@@ -132,7 +142,10 @@ impl<'s> Checker<'s, '_> {
                 Some("`b.sum()` is a number; `b.add(x)` and `b.remove(x)` change the bag")
             }
             (_, Ty::List(_) | Ty::Bag(_)) => Some("`.sum()` adds up its items"),
-            (Ty::Tuple(_), _) => Some("work on its parts: `(a[0] + b[0], a[1] + b[1])`"),
+            (Ty::Tuple(_) | Ty::Record(..), _) | (_, Ty::Tuple(_) | Ty::Record(..)) => {
+                Some("tuples or records of numbers with the same parts add and subtract, and `*` scales one by a number")
+            }
+            (Ty::Map(_), _) => Some("`m[key] = value` gives a map one more key"),
             _ => None,
         };
         self.fail(Diagnostic::error(message, span).or_help(help)).ty

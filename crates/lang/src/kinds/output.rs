@@ -3,13 +3,16 @@
 use hashbrown::HashMap;
 
 use super::checker::{Checker, Typed, Use};
-use super::reach::{Effect, Event, Witness};
+use super::reach::{Effect, Event, Reach, Witness};
 use super::ty::Ty;
 use crate::diagnostic::{Diagnostic, excerpt};
-use crate::syntax::ast::{self, Name, Node as Syntax};
-use crate::tree::{Expr, Goal, Node, Span};
+use crate::syntax::ast::{self, Name, Node as Syntax, UNNAMED};
+use crate::tree::{Expr, Fault, Goal, Node, Span};
 
-const UNNAMED: &str = "result";
+const STOPS_YIELDING: Fault = Fault {
+    message: "play can come to an end, so there is no long run",
+    help: "put the `yield` in a `loop` that is never left",
+};
 
 #[derive(Default)]
 pub struct Outputs<'s> {
@@ -42,7 +45,11 @@ impl<'s> Checker<'s, '_> {
             return self.fail(error.with_help("end it with a value, as in `return 3d6`")).expr;
         };
         let (statements, stopped) = self.leading(leading, last);
-        let end = if stopped { self.check(last, Use::Unused) } else { self.last_statement(last) };
+        let mut end = if stopped || self.model.yields.is_some() { self.check(last, Use::Unused) } else { self.last_statement(last) };
+        if self.model.yields.is_some() && end.ty != Ty::Never && !stopped {
+            let fault = self.make(Node::Fault(STOPS_YIELDING, None), Ty::Never, last.span);
+            end = self.sequence(vec![end.expr], fault, last.span);
+        }
         let statements = statements.into_iter().chain([end.expr]).collect();
         self.make(Node::Block(statements), Ty::Never, self.model.body[0].span.to(last.span)).expr
     }
@@ -60,13 +67,13 @@ impl<'s> Checker<'s, '_> {
             let error = Diagnostic::error("the model can end here without a value", *span);
             return self.fail(error.with_help(help));
         }
-        self.end_model(vec![returned], false, last.span)
+        self.end_model(vec![returned], false, false, last.span)
     }
 
     pub fn plain_return(&mut self, value: Option<&'s ast::Expr<'s>>, span: Span) -> Typed {
         if self.frame.arguments.is_none() || self.frame.fence.is_some() {
             let name = Name { text: UNNAMED, span };
-            return self.model_return(value.into_iter().map(|value| (name, value)), span);
+            return self.model_return(value.into_iter().map(|value| (name, value)), false, span);
         }
         let value = match value {
             Some(value) => self.value(value),
@@ -81,14 +88,41 @@ impl<'s> Checker<'s, '_> {
             let error = Diagnostic::error("a function gives one value, with no name", span);
             return self.fail(error.with_help("return a tuple: `return (a, b)`"));
         }
-        self.model_return(outputs.iter().map(|(name, value)| (*name, value)), span)
+        self.model_return(outputs.iter().map(|(name, value)| (*name, value)), false, span)
+    }
+
+    pub fn yielded(&mut self, outputs: &'s [(Name<'s>, ast::Expr<'s>)], span: Span) -> Typed {
+        if self.frame.arguments.is_some() || self.frame.fence.is_some() {
+            let error = Diagnostic::error("only the model's own statements can yield", span);
+            return self.fail(error.with_help("return the value from here, and `yield` it in the model's loop"));
+        }
+        self.model_return(outputs.iter().map(|(name, value)| (*name, value)), true, span)
+    }
+
+    /// Refuses what has no meaning in the long run.
+    pub fn check_yields(&mut self, reach: &Reach) {
+        let Some(span) = self.model.yields else { return };
+        let cases = [
+            (Effect::Choice, "choose", "write the rule that the player follows, with `if`"),
+            (Effect::Observation, "observe", "to count only some turns, put the `yield` inside an `if`"),
+        ];
+        for (effect, verb, help) in cases {
+            if let Some(witness) = reach.first(&self.frame.events, effect) {
+                self.report(witness.error(format!("a model that yields cannot {verb}")).with_note(span, "it yields here").with_help(help));
+            }
+        }
     }
 
     fn model_return(
         &mut self,
         outputs: impl Iterator<Item = (Name<'s>, &'s ast::Expr<'s>)>,
+        yields: bool,
         span: Span,
     ) -> Typed {
+        if let Some(first) = self.model.yields.filter(|_| !yields) {
+            let error = Diagnostic::error("a model that yields has no `return`", span).with_note(first, "it yields here");
+            return self.fail(error.with_help("its play goes on for ever: to start a new game, set its variables back"));
+        }
         if let Some(fence) = self.frame.fence {
             return self
                 .fail(Diagnostic::error(format!("`return` cannot leave {}", fence.what), span));
@@ -112,7 +146,7 @@ impl<'s> Checker<'s, '_> {
         let mere_chance = |event: &Event| matches!(event, Event::Has(Effect::Chance, _));
         let in_order =
             self.frame.changes > changes || !self.frame.events[events..].iter().all(mere_chance);
-        self.end_model(returned, in_order, span)
+        self.end_model(returned, in_order, yields, span)
     }
 
     fn output(&mut self, name: Name<'s>, value: &'s ast::Expr<'s>) -> Returned<'s> {
@@ -125,7 +159,7 @@ impl<'s> Checker<'s, '_> {
 
     /// Ends the model with these outputs, put into the order of the first `return`.
     #[inline(never)]
-    fn end_model(&mut self, mut returned: Vec<Returned<'s>>, in_order: bool, span: Span) -> Typed {
+    fn end_model(&mut self, mut returned: Vec<Returned<'s>>, in_order: bool, yields: bool, span: Span) -> Typed {
         let mut statements = Vec::new();
         if let Some(places) = self.places_of(&returned, span) {
             if in_order && !returned.is_sorted_by_key(|output| places[output.name.text]) {
@@ -136,7 +170,7 @@ impl<'s> Checker<'s, '_> {
             self.outputs.without_mean = self.outputs.without_mean.take().or(without_mean.cloned());
         }
         let values = returned.into_iter().map(|output| output.value.expr).collect();
-        let end = self.make(Node::Output(values), Ty::Never, span);
+        let end = if yields { self.make(Node::Yield(values), Ty::Nothing, span) } else { self.make(Node::Output(values), Ty::Never, span) };
         self.sequence(statements, end, span)
     }
 
@@ -199,6 +233,7 @@ impl<'s> Checker<'s, '_> {
                 }
                 return Some((goal, span));
             }
+            (None, Some(_)) if self.model.yields.is_some() => {}
             (None, Some(choice)) => {
                 let help = "write `maximize` or `minimize` on a line of its own: the goal is the \
                             mean of the first output. For a random item write `pick`";

@@ -34,8 +34,8 @@ pub enum Event {
 pub enum Rule {
     /// No effect at all; says what the part is, and what to do instead.
     Constant(&'static str, &'static str),
-    /// The die of a `roll`, which may have chance and nothing else.
-    Die,
+    /// Chance and nothing else; says what the part is.
+    Die(&'static str),
 }
 
 /// Which functions and globals use which.
@@ -89,6 +89,10 @@ impl<'s> Graph<'s> {
 
     pub fn set_events(&mut self, unit: usize, events: &[Event]) {
         self.units[unit].events = distinct(events);
+    }
+
+    pub fn add_event(&mut self, unit: usize, event: Event) {
+        self.units[unit].events.push(event);
     }
 
     pub fn demand(&mut self, rule: Rule, events: &[Event]) {
@@ -173,12 +177,12 @@ impl Reach {
                 let (verb, witness) = self.any_of(events, &EFFECTS)?;
                 Some(witness.error(format!("{what} cannot {verb}")).with_help(help))
             }
-            (Rule::Die, Some((verb, witness))) => Some(
+            (Rule::Die(what), Some((verb, witness))) => Some(
                 witness
-                    .error(format!("the die of a `roll` cannot {verb}"))
+                    .error(format!("{what} cannot {verb}"))
                     .with_help("for one after another write `bag([… for i in 1..n])`"),
             ),
-            (Rule::Die, None) => None,
+            (Rule::Die(_), None) => None,
         }
     }
 }

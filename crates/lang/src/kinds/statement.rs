@@ -12,6 +12,8 @@ const NO_VALUE: Fault = Fault {
     help: "add a `return` after it",
 };
 
+const BROKEN: Fault = Fault { message: "this assertion does not hold in every play", help: "" };
+
 impl<'s> Checker<'s, '_> {
     #[inline(never)]
     pub fn statement(&mut self, statement: &'s ast::Expr<'s>) -> Typed {
@@ -33,6 +35,12 @@ impl<'s> Checker<'s, '_> {
                 self.note_effect(Effect::Observation, span);
                 self.make(Node::Observe(Box::new(test.expr)), Ty::Nothing, span)
             }
+            Syntax::Assert(test) => {
+                let (test, holds) = (self.condition(test), self.nothing(span));
+                let fault = self.make(Node::Fault(BROKEN, None), Ty::Never, span);
+                self.branch(test, holds, fault, Ty::Nothing, span)
+            }
+            Syntax::Yield(outputs) => self.yielded(outputs, span),
             _ => unreachable!("every expression is checked before statements are"),
         }
     }
@@ -131,6 +139,7 @@ impl<'s> Checker<'s, '_> {
         items: &'s ast::Expr<'s>,
     ) -> (Pattern, Expr) {
         let items = self.value(items);
+        let items = self.entries_or_itself(items);
         let item = self.item_of(&items);
         (self.bind(pattern, &item, self.next_variable()), items.expr)
     }

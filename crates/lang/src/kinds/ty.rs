@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::tree::{Kind, Span};
+use crate::tree::{Form, Kind, Parts, Span};
 
 /// The most parts that one kind may have, and how deep they may nest.
 pub const MAX_PARTS: usize = 200;
@@ -19,6 +20,12 @@ pub enum Ty {
     Bool,
     Label,
     Tuple(Rc<[Ty]>),
+    /// With the names of its parts, ascending.
+    Record(Arc<[String]>, Rc<[Ty]>),
+    /// The kinds of its keys and values.
+    Map(Rc<[Ty]>),
+    /// An unrolled argument: the function that rolls it, and the kinds of the variables that it reads.
+    Die(usize, Rc<[Ty]>),
     List(Rc<Ty>),
     Bag(Rc<Ty>),
     Nothing,
@@ -48,21 +55,44 @@ impl Ty {
         matches!(self, Ty::Number | Ty::Bool) || self.is_open()
     }
 
+    /// The same sort of thing with other kinds inside it.
+    pub fn with_children(&self, children: Rc<[Ty]>) -> Ty {
+        match self {
+            Ty::Tuple(_) => Ty::Tuple(children),
+            Ty::Record(names, _) => Ty::Record(names.clone(), children),
+            Ty::Map(_) => Ty::Map(children),
+            Ty::Die(function, _) => Ty::Die(*function, children),
+            Ty::List(_) => children[0].clone().list(),
+            Ty::Bag(_) => children[0].clone().bag(),
+            _ => self.clone(),
+        }
+    }
+
+    /// What arithmetic gives, if this is a tuple or record of numbers.
+    pub fn as_vector(&self) -> Option<Ty> {
+        let (Ty::Tuple(parts) | Ty::Record(_, parts)) = self else { return None };
+        let part = |part: &Ty| if part.is_numeric() { Some(Ty::Number) } else { part.as_vector() };
+        Some(self.with_children(parts.iter().map(part).collect::<Option<_>>()?))
+    }
+
     pub fn kind(&self) -> Kind {
+        let parts = || self.children().iter().map(Ty::kind).collect::<Vec<_>>();
         match self {
             Ty::Number | Ty::Hole(_) | Ty::Unknown => Kind::Number,
             Ty::Bool => Kind::Bool,
             Ty::Label => Kind::Label,
-            Ty::Tuple(parts) => Kind::Tuple(parts.iter().map(Ty::kind).collect()),
+            Ty::Tuple(_) | Ty::Die(..) => Kind::tuple(parts()),
+            Ty::Record(names, _) => Kind::Tuple(Parts { kinds: parts(), form: Form::Record(names.clone()) }),
+            Ty::Map(_) => Kind::Tuple(Parts { kinds: parts().iter().map(Kind::as_list_of).collect(), form: Form::Map }),
             Ty::List(item) => Kind::List(Box::new(item.kind())),
             Ty::Bag(item) => Kind::Bag(Box::new(item.kind())),
             Ty::Nothing | Ty::Never => Kind::Nothing,
         }
     }
 
-    fn children(&self) -> &[Ty] {
+    pub fn children(&self) -> &[Ty] {
         match self {
-            Ty::Tuple(parts) => parts,
+            Ty::Tuple(parts) | Ty::Record(_, parts) | Ty::Map(parts) | Ty::Die(_, parts) => parts,
             Ty::List(item) | Ty::Bag(item) => std::slice::from_ref(item),
             _ => &[],
         }
@@ -93,6 +123,12 @@ impl Ty {
                 let parts: Vec<String> = parts.iter().map(|part| part.noun(false)).collect();
                 ("tuple", format!(" ({})", parts.join(", ")))
             }
+            Ty::Record(names, parts) => {
+                let parts: Vec<_> = names.iter().zip(parts.iter().map(|part| part.noun(false))).collect();
+                ("record", format!(" ({})", oddsmith_core::pairs(&parts)))
+            }
+            Ty::Map(pair) => ("map", format!(" from {} to {}", pair[0].noun(true), pair[1].noun(true))),
+            Ty::Die(..) => ("roll", String::new()),
             Ty::List(item) => ("list", format!(" of {}", item.noun(true))),
             Ty::Bag(item) => ("bag", format!(" of {}", item.noun(true))),
             Ty::Nothing | Ty::Never | Ty::Hole(_) | Ty::Unknown => ("value", String::new()),
@@ -116,7 +152,11 @@ impl From<&Kind> for Ty {
             Kind::Number => Ty::Number,
             Kind::Bool => Ty::Bool,
             Kind::Label => Ty::Label,
-            Kind::Tuple(parts) => Ty::Tuple(parts.iter().map(Ty::from).collect()),
+            Kind::Tuple(parts) => match &parts.form {
+                Form::Plain => Ty::Tuple(parts.iter().map(Ty::from).collect()),
+                Form::Record(names) => Ty::Record(names.clone(), parts.iter().map(Ty::from).collect()),
+                Form::Map => Ty::Map(parts.iter().map(|list| Ty::from(list.item())).collect()),
+            },
             Kind::List(item) => Ty::from(&**item).list(),
             Kind::Bag(item) => Ty::from(&**item).bag(),
             Kind::Nothing => Ty::Nothing,
@@ -170,14 +210,7 @@ impl Holes {
         }
         let Some(left) = room.checked_sub(1) else { return Ty::Unknown };
         *room = left;
-        match ty {
-            Ty::Tuple(parts) => {
-                Ty::Tuple(parts.iter().map(|part| self.resolve_within(part, room)).collect())
-            }
-            Ty::List(item) => self.resolve_within(item, room).list(),
-            Ty::Bag(item) => self.resolve_within(item, room).bag(),
-            _ => ty.clone(),
-        }
+        ty.with_children(ty.children().iter().map(|child| self.resolve_within(child, room)).collect())
     }
 
     /// Whether the two can be one kind; fills holes to make them so.
@@ -189,11 +222,10 @@ impl Holes {
             (Ty::Hole(a), Ty::Hole(b)) => self.fill(a.max(b), Ty::Hole(a.min(b))),
             (Ty::Hole(id), other) | (other, Ty::Hole(id)) => self.fill(id, other),
             (a, b) if a.is_too_large() || b.is_too_large() => false,
-            (Ty::List(a), Ty::List(b)) | (Ty::Bag(a), Ty::Bag(b)) => self.unify(&a, &b),
-            (Ty::Tuple(a), Ty::Tuple(b)) => {
-                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.unify(a, b))
+            (a, b) => {
+                let (these, those) = (a.children(), b.children());
+                these.len() == those.len() && a.with_children(those.into()) == b && these.iter().zip(those).all(|(a, b)| self.unify(a, b))
             }
-            _ => false,
         }
     }
 

@@ -79,6 +79,7 @@ impl<'s> Checker<'s, '_> {
             }
             (Ty::Number, _) => Some("for the numbers up to n write `1..n`"),
             (Ty::Tuple(_), _) => Some("a list is written in square brackets"),
+            (Ty::Map(_), _) => Some("`keys(m)` and `values(m)` are lists"),
             _ => None,
         };
         self.mismatch("a list or a bag", items, help);
@@ -91,6 +92,7 @@ impl<'s> Checker<'s, '_> {
             Ty::Bag(_) => {
                 self.mismatch("a list", items, Some("a bag has no order; `sorted(b)` is a list"));
             }
+            Ty::Record(..) => self.mismatch("a list", items, Some("a part of a record is read by its name, as in `orc.hp`")),
             Ty::Number | Ty::Bool | Ty::Label | Ty::Tuple(_) => {
                 self.mismatch("a list", items, None)
             }

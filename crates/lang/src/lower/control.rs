@@ -7,7 +7,7 @@ use oddsmith_engine::runtime::{Cmp, Func, Need};
 
 use super::expr::{NOTHING, comparison};
 use super::{Exits, Lowering};
-use crate::tree::{Builtin, Clause, Expr, Node, Pattern, Tally};
+use crate::tree::{Builtin, Clause, Expr, Fault, Node, Pattern, Tally};
 
 impl<'a> Lowering<'a> {
     pub(super) fn statement(&mut self, expr: &'a Expr) {
@@ -40,12 +40,16 @@ impl<'a> Lowering<'a> {
                 let value = shown.map(|var| self.variable(var));
                 let kind =
                     shown.map_or(Kind::Nothing, |var| self.program.variables[var.0].kind.clone());
-                let help = Some(fault.help.to_string()).filter(|help| !help.is_empty());
-                let complaint = Complaint { message: fault.message.to_string(), help, kind };
-                self.code.emit(Op::Fail(Arc::new(complaint)), &[], value.as_slice());
+                self.fail(*fault, value, kind);
             }
             _ => unreachable!("an expression with a value is not a statement"),
         }
+    }
+
+    pub(super) fn fail(&mut self, fault: Fault, shown: Option<Arg>, kind: Kind) {
+        let help = Some(fault.help.to_string()).filter(|help| !help.is_empty());
+        let complaint = Complaint { message: fault.message.to_string(), help, kind };
+        self.code.emit(Op::Fail(Arc::new(complaint)), &[], shown.as_slice());
     }
 
     /// Calls `leaf` on each expression that can give this one its value, through `if`s and blocks.

@@ -95,6 +95,19 @@ impl<'a> Lowering<'a> {
             _ => {}
         }
         match builtin {
+            Add | Sub | Mul | Neg if matches!(kind, Kind::Tuple(_)) => {
+                let operands: Vec<_> = args.into_iter().zip(exprs.iter().map(|expr| &expr.kind)).collect();
+                self.part_by_part(builtin, &operands, kind)
+            }
+            Sum if matches!(kind, Kind::Tuple(_)) => self.sum_of_tuples(args[0], &exprs[0].kind, kind),
+            Map => {
+                let empty = self.empty(false);
+                let empty = self.apply(Func::List, &[empty, empty], kind);
+                args.chunks(2).fold(empty, |map, entry| self.put(map, entry[0], entry[1], kind))
+            }
+            Lookup => self.look_up(args[0], args[1], args.get(2).copied(), &exprs[0].kind),
+            Position => self.place_in_list(args[0], args[1], &exprs[1].kind),
+            Zip => self.zip(args[0], args[1], kind),
             Die => self.code.produce(Op::Die, &[Arg::ONE, args[0]], kind),
             Chance => self.code.produce(Op::Coin, &[args[0], Arg::ONE], kind),
             Pick => self.code.produce(Op::Pick, &args, kind),

@@ -5,8 +5,10 @@ mod control;
 mod dice;
 mod expr;
 mod function;
+mod maps;
 mod norms;
 mod place;
+mod vectors;
 
 use std::collections::BTreeSet;
 
@@ -115,7 +117,7 @@ pub fn lower(program: &Program, control: &Control) -> Result<Model, Failure> {
         params,
         outputs: program.outputs.clone(),
         kinds,
-        norms: norms::of_outputs(program),
+        norms: norms::of_outputs(program), yields: program.body.contains(|node| matches!(node, Node::Yield(_))),
         goal: program.goal,
     })
 }

@@ -160,7 +160,7 @@ impl Walk<'_> {
             Pattern::Tuple(parts) => parts.iter().for_each(|part| self.bind(part, size)),
             Pattern::Place(place) => {
                 for part in &place.path {
-                    if let crate::tree::Step::Index(index) = part {
+                    if let crate::tree::Step::Index(index) | crate::tree::Step::Key(index) = part {
                         self.size(index);
                     }
                 }

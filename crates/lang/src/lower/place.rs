@@ -4,14 +4,14 @@ use oddsmith_engine::ir::{Arg, Effects, Kind, Op};
 use oddsmith_engine::runtime::{Func, Need};
 
 use super::Lowering;
-use super::expr::{NOTHING, func_of};
+use super::expr::NOTHING;
 use crate::tree::{Builtin, Change, Expr, Node, Pattern, Place, Step, VarId};
 
 /// A place with its indexes evaluated.
-pub struct Spot {
+pub struct Spot<'a> {
     var: VarId,
-    /// Each index, the kind of what it picks, and whether it can be out of range.
-    path: Vec<(Arg, Kind, bool)>,
+    /// Each step, with its index or key and the kind of what it picks.
+    path: Vec<(&'a Step, Arg, Kind)>,
     pub kind: Kind,
 }
 
@@ -81,8 +81,8 @@ impl<'a> Lowering<'a> {
         if self.changes(value) {
             old = self.stable(old);
         }
-        let value = self.value(value);
-        let new = self.apply(func_of(builtin, &spot.kind), &[old, value], &spot.kind);
+        let operands = [(old, &spot.kind), (self.value(value), &value.kind)];
+        let new = self.part_by_part(builtin, &operands, &spot.kind);
         self.write(&spot, new);
     }
 
@@ -118,6 +118,7 @@ impl<'a> Lowering<'a> {
                 self.require(Need::Count, args[1]);
                 (NOTHING, self.apply(Func::Insert, &[old, args[0], args[1]], &spot.kind))
             }
+            Change::Remove if !matches!(spot.kind, Kind::Bag(_)) => (NOTHING, self.without(old, args[0], &spot.kind)),
             Change::Remove => {
                 (NOTHING, self.apply(Func::Remove, &[old, args[0], Arg::ONE], &spot.kind))
             }
@@ -129,7 +130,7 @@ impl<'a> Lowering<'a> {
         result
     }
 
-    pub(super) fn spot(&mut self, place: &'a Place) -> Spot {
+    pub(super) fn spot(&mut self, place: &'a Place) -> Spot<'a> {
         let mut spot = Spot {
             var: place.var,
             path: Vec::new(),
@@ -141,12 +142,13 @@ impl<'a> Lowering<'a> {
                     (Arg::Const(*field as i64), kinds[*field].clone())
                 }
                 (Step::Field(_), _) => (NOTHING, Kind::Nothing),
-                (Step::Index(index), kind) => {
-                    let (kind, index) = (kind.item().clone(), self.value(index));
+                (Step::Index(index) | Step::Key(index), kind) => {
+                    let items = if kind.is_map() { kind.part(1) } else { kind };
+                    let (kind, index) = (items.item().clone(), self.value(index));
                     (self.stable(index), kind)
                 }
             };
-            spot.path.push((index, kind.clone(), matches!(step, Step::Index(_))));
+            spot.path.push((step, index, kind.clone()));
             spot.kind = kind;
         }
         spot
@@ -158,16 +160,20 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn write(&mut self, spot: &Spot, mut value: Arg) {
         if let Some(depth) = spot.path.len().checked_sub(1) {
-            for ((whole, kind), (index, _, risky)) in
+            for ((whole, kind), &(step, index, _)) in
                 self.parts(spot, depth).into_iter().zip(&spot.path).rev()
             {
-                value = self.at_index(Func::SetIndex, &[whole, *index, value], &kind, *risky);
+                value = match step {
+                    Step::Key(_) => self.put(whole, index, value, &kind),
+                    _ => self.at_index(Func::SetIndex, &[whole, index, value], &kind, step),
+                };
             }
         }
         self.bind(spot.var, value);
     }
 
-    fn at_index(&mut self, func: Func, ins: &[Arg], kind: &Kind, risky: bool) -> Arg {
+    fn at_index(&mut self, func: Func, ins: &[Arg], kind: &Kind, step: &Step) -> Arg {
+        let risky = matches!(step, Step::Index(_));
         let out = self.code.register(kind);
         self.code.emit(Op::Apply(func), &[out], ins).ruled_out =
             if risky { Effects::NONE } else { Effects::FAULTS };
@@ -178,8 +184,11 @@ impl<'a> Lowering<'a> {
     fn parts(&mut self, spot: &Spot, depth: usize) -> Vec<(Arg, Kind)> {
         let mut part = self.variable(spot.var);
         let mut parts = vec![(part, self.program.variables[spot.var.0].kind.clone())];
-        for (index, kind, risky) in &spot.path[..depth] {
-            part = self.at_index(Func::Index, &[part, *index], kind, *risky);
+        for (step, index, kind) in &spot.path[..depth] {
+            part = match step {
+                Step::Key(_) => self.look_up(part, *index, None, &parts[parts.len() - 1].1),
+                _ => self.at_index(Func::Index, &[part, *index], kind, step),
+            };
             parts.push((part, kind.clone()));
         }
         parts

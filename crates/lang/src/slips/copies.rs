@@ -199,17 +199,13 @@ fn in_call(facts: &Facts, copied: &Copied, function: &Function, change: &Expr) -
     };
     Diagnostic::error(format!("`{name}` changes only its own copy of `{given}`"), copied.by.span)
         .with_note(change.span, "this change is lost when the function ends")
-        .with_help(handing_back(facts, copied.by, copied.copy, copied.expr) + &on_purpose)
+        .with_help(handing_back(facts, copied.copy, copied.expr) + &on_purpose)
 }
 
-/// How a `call` can change the variable `given`, which the function knows as `param`.
-pub fn handing_back(facts: &Facts, call: &Expr, param: VarId, given: &Expr) -> String {
-    let (text, param, given) = (facts.quote(call), facts.name(param), facts.quote(given));
-    let (result, store) = match call.kind {
-        Kind::Nothing => (param.to_string(), format!("{given} = {text}")),
-        _ => (format!("(result, {param})"), format!("let (result, left) = {text}; {given} = left")),
-    };
-    format!("to change `{given}` itself, end the function with `{result}` and write `{store}`")
+/// How a call can change the variable `given`, which the function knows as `param`.
+pub fn handing_back(facts: &Facts, param: VarId, given: &Expr) -> String {
+    let (param, given) = (facts.name(param), facts.quote(given));
+    format!("to change `{given}` itself, declare the parameter as `&{param}` and pass `&{given}`")
 }
 
 fn in_loop(facts: &Facts, copied: &Copied, change: &Expr) -> Diagnostic {

@@ -68,7 +68,7 @@ fn negative_index<'p>(facts: &Facts<'p>, expr: &'p Expr) -> Option<Diagnostic> {
         Node::Apply(Builtin::Index, operands) => (facts.quote(&operands[0]), &operands[1]),
         _ => expr.places().into_iter().find_map(|place| match place.path.first()? {
             Step::Index(index) => Some((facts.name(place.var), index)),
-            Step::Field(_) => None,
+            Step::Field(_) | Step::Key(_) => None,
         })?,
     };
     let back = number(index)?.as_whole().filter(|index| *index < 0)?.unsigned_abs();

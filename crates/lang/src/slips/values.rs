@@ -232,7 +232,7 @@ impl<'p> Part<'p> {
     pub fn of(place: &'p Place) -> Part<'p> {
         let step = |step: &'p Step| match step {
             Step::Field(field) => PartStep::Field(*field),
-            Step::Index(index) => PartStep::Index(index),
+            Step::Index(index) | Step::Key(index) => PartStep::Index(index),
         };
         Part { var: place.var, steps: place.path.iter().map(step).collect() }
     }

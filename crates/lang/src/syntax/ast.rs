@@ -4,12 +4,19 @@ use oddsmith_core::Ratio;
 
 use crate::tree::{Builtin, Dice, Goal, Span};
 
+/// What an output without a name is called.
+pub const UNNAMED: &str = "result";
+
 #[derive(Debug, Default)]
 pub struct Model<'s> {
     pub globals: Vec<Global<'s>>,
     pub functions: Vec<Function<'s>>,
     pub goals: Vec<(Goal, Span)>,
     pub body: Vec<Expr<'s>>,
+    /// Each path, with the whole of its statement.
+    pub imports: Vec<(String, Span)>,
+    /// Its first `yield`.
+    pub yields: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -22,14 +29,26 @@ pub struct Name<'s> {
 pub struct Global<'s> {
     pub name: Name<'s>,
     pub is_param: bool,
+    /// For `param weapon() = 2d6`: the function of that name. The value is then its text.
+    pub die: Option<usize>,
     pub value: Expr<'s>,
 }
 
 #[derive(Debug)]
 pub struct Function<'s> {
     pub name: Name<'s>,
-    pub params: Vec<Name<'s>>,
+    pub params: Vec<(Name<'s>, Passing)>,
     pub body: Expr<'s>,
+}
+
+/// How a parameter takes its argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Copy,
+    /// `die()`.
+    Unrolled,
+    /// `&deck`.
+    Changing,
 }
 
 /// An expression or a statement.
@@ -50,6 +69,12 @@ pub enum Node<'s> {
     Name(&'s str),
     Tuple(Vec<Expr<'s>>),
     List(Vec<Expr<'s>>),
+    Record(Vec<(Name<'s>, Expr<'s>)>),
+    Map(Vec<(Expr<'s>, Expr<'s>)>),
+    /// `orc.hp`.
+    Part(Child<'s>, Name<'s>),
+    /// `&deck`.
+    Lent(Child<'s>),
     Comprehension(Child<'s>, Vec<Clause<'s>>),
     Unary(Builtin, Child<'s>),
     Binary(Builtin, Child<'s>, Child<'s>),
@@ -74,6 +99,8 @@ pub enum Node<'s> {
     Return(Option<Child<'s>>),
     ReturnNamed(Vec<(Name<'s>, Expr<'s>)>),
     Observe(Child<'s>),
+    Assert(Child<'s>),
+    Yield(Vec<(Name<'s>, Expr<'s>)>),
 }
 
 #[derive(Debug)]

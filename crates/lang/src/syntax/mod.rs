@@ -2,24 +2,27 @@
 //!
 //! ```text
 //! model      = { item | statement }             each ends at a line end, `;` or its own `}`
-//! item       = ("param" | "const") name "=" expr | "fn" name "(" names ")" block
-//!            | "maximize" | "minimize"
+//! item       = ("param" | "const") name ["(" ")"] "=" expr | "import" label
+//!            | "fn" name "(" { ["&"] name ["(" ")"] } ")" block | "maximize" | "minimize"
 //! statement  = "let" pattern "=" expr | expr [("=" | "+=" | "-=" | "*=") expr]
 //!            | "while" expr block | "loop" block | "for" pattern "in" expr block
-//!            | "break" | "continue" | "observe" expr
-//!            | "return" [expr | word ":" expr {"," word ":" expr}]
+//!            | "break" | "continue" | "observe" expr | "assert" expr
+//!            | ("return" | "yield") [expr | word ":" expr {"," word ":" expr}]
 //! pattern    = name | "_" | "(" pattern {"," pattern} ")"
 //! block      = "{" { statement } "}"
 //! expr       = operands joined by, loosest first:
 //!              or · and · not · == != < <= > >= in, not in · .. · + - · * / // % · unary - · **
-//! operand    = primary { "[" expr "]" | "." name arguments }
+//! operand    = primary { "[" expr "]" | "." name [arguments] }
 //! primary    = number | dice | label | "true" | "false" | name [arguments] | block
 //!            | "(" expr {"," expr} ")" | "[" [expr {"," expr}] "]"
+//!            | "(" name ":" expr {"," name ":" expr} ")" | "[" (":" | expr ":" expr {"," expr ":" expr}) "]"
 //!            | "[" expr "for" pattern "in" expr { "for" pattern "in" expr | "if" expr } "]"
 //!            | "if" expr block { "else" "if" expr block } ["else" block]
 //!            | "match" expr "{" { expr {"," expr} "=>" statement } "}"
 //! arguments  = "(" [expr [":" expr] {"," expr [":" expr]}] ")"
 //! ```
+//!
+//! `import`, `assert` and `yield` are names too, wherever they can be.
 
 pub(crate) mod ast;
 mod dice;

@@ -25,12 +25,13 @@ pub struct Parser<'s, 'd> {
     nesting: usize,
     /// The longest chain of operators in what was parsed since [`Parser::start_chain`].
     chain: usize,
+    pub(super) first_yield: Option<Span>,
     pub(super) diagnostics: &'d mut Diagnostics,
 }
 
 impl<'s, 'd> Parser<'s, 'd> {
     pub fn new(source: &'s str, tokens: Vec<Spanned>, diagnostics: &'d mut Diagnostics) -> Self {
-        Parser { source, tokens, at: 0, statement: 0, nesting: 0, chain: 0, diagnostics }
+        Parser { source, tokens, at: 0, statement: 0, nesting: 0, chain: 0, first_yield: None, diagnostics }
     }
 
     pub(super) fn ahead(&self, by: usize) -> &Spanned {
@@ -65,6 +66,27 @@ impl<'s, 'd> Parser<'s, 'd> {
 
     pub(super) fn eat(&mut self, fixed: &'static str) -> bool {
         let found = self.is(fixed);
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Takes a word that opens a statement without being reserved, unless it is a name here.
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        if *self.token() != Token::Name || self.text() != word {
+            return false;
+        }
+        // Whatever declares it as a name does not have it first in a statement.
+        let is_declared = || {
+            let opens = |token: &Token| matches!(token, Token::LineEnd | Token::Fixed(";" | "{" | "}" | "=>"));
+            self.tokens.windows(2).any(|pair| pair[1].span.text(self.source) == word && !opens(&pair[0].token))
+        };
+        let found = match self.ahead(1).token {
+            Token::Name | Token::Number(_) | Token::Label(_) | Token::Dice(_) => true,
+            Token::Fixed("true" | "false" | "if" | "match") => true,
+            Token::Fixed("not") => self.ahead(2).token != Token::Fixed("in"),
+            Token::Fixed("(" | "[" | "-") => !is_declared(),
+            _ => false,
+        };
         self.at += usize::from(found);
         found
     }

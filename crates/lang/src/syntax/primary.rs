@@ -3,7 +3,7 @@
 use super::ast::{Arm, Clause, Expr, Name, Node};
 use super::parser::{Parsed, Parser};
 use super::token::Token;
-use crate::diagnostic::{Diagnostic, excerpt};
+use crate::diagnostic::Diagnostic;
 
 const DECIMAL_POINT: &str = "a decimal point has a digit on both sides, as in `0.5`";
 
@@ -17,7 +17,10 @@ impl<'s> Parser<'s, '_> {
                 Node::Index(Box::new(operand), Box::new(self.nested(Self::index)?))
             } else if self.eat(".") {
                 let name = self.method_name(&operand)?;
-                self.nested(|parser| parser.call(name, vec![operand]))?
+                match self.is("(") {
+                    true => self.nested(|parser| parser.call(name, vec![operand]))?,
+                    false => Node::Part(Box::new(operand), name),
+                }
             } else {
                 return Ok(operand);
             };
@@ -45,15 +48,9 @@ impl<'s> Parser<'s, '_> {
                 (_, Token::Number(_)) => Some("a part of a tuple is `t[0]`"),
                 _ => None,
             };
-            return self.expected("a function's name", help);
+            return self.expected("the name of a function or a part", help);
         }
-        let name = self.name()?;
-        if !self.is("(") {
-            let meant = if ["length", "len"].contains(&name.text) { "size" } else { name.text };
-            let error = Diagnostic::error("a call needs brackets", name.span);
-            return self.fail(error.with_help(format!("write `.{}()`", excerpt(meant))));
-        }
-        Ok(name)
+        self.name()
     }
 
     fn primary(&mut self) -> Parsed<Expr<'s>> {
@@ -92,7 +89,7 @@ impl<'s> Parser<'s, '_> {
     fn value_help(&self) -> Option<&'static str> {
         let Token::Fixed(found) = *self.token() else { return None };
         Some(match found {
-            "{" => "a list is `[1, 2, 3]`, and a bag is `bag(\"red\": 2, \"blue\": 3)`",
+            "{" => "a list is `[1, 2, 3]`, a map `[\"axe\": 8]`, a record `(hp: 7)`, and a bag `bag(\"red\": 2)`",
             "." => DECIMAL_POINT,
             "else" => "`else` follows the `}` of an `if`",
             "/" => "write only the dice, as in `3d6 + 2`",
@@ -110,7 +107,11 @@ impl<'s> Parser<'s, '_> {
         self.expect("(")?;
         let mut pairs = Vec::new();
         self.separated(")", |parser| {
-            let argument = parser.expression()?;
+            let (start, is_lent) = (parser.span(), parser.eat("&"));
+            let mut argument = parser.expression()?;
+            if is_lent {
+                argument = parser.finish(start, Node::Lent(Box::new(argument)));
+            }
             if parser.eat(":") {
                 pairs.push((argument, parser.expression()?));
             } else if parser.is("=") && matches!(argument.node, Node::Name(_)) {
@@ -138,8 +139,32 @@ impl<'s> Parser<'s, '_> {
         if self.is(")") {
             return self.expected("a value", None);
         }
+        if self.names_output(0) {
+            return self.separated(")", Self::named_part).map(Node::Record);
+        }
         let mut items = self.separated(")", Self::expression)?;
         Ok(if items.len() == 1 { items.remove(0).node } else { Node::Tuple(items) })
+    }
+
+    fn named_part(&mut self) -> Parsed<(Name<'s>, Expr<'s>)> {
+        let name = self.name()?;
+        if !self.eat(":") {
+            return self.expected("`:`", Some("every part of a record has a name, as in `(hp: 7, ac: 15)`"));
+        }
+        Ok((name, self.expression()?))
+    }
+
+    /// The rest of a map, after its first key.
+    fn map(&mut self, first: Expr<'s>) -> Parsed<Node<'s>> {
+        let mut first = Some(first);
+        let entries = self.separated("]", |parser| {
+            let key = first.take().map_or_else(|| parser.expression(), Ok)?;
+            if !parser.eat(":") {
+                return parser.expected("`:`", Some("every key of a map has a value, as in `[\"axe\": 8, \"bow\": 6]`"));
+            }
+            Ok((key, parser.expression()?))
+        });
+        entries.map(Node::Map)
     }
 
     fn list(&mut self) -> Parsed<Node<'s>> {
@@ -147,8 +172,13 @@ impl<'s> Parser<'s, '_> {
         if self.eat("]") {
             return Ok(Node::List(Vec::new()));
         }
+        if self.eat(":") {
+            return self.expect("]").map(|()| Node::Map(Vec::new()));
+        }
         let first = self.expression()?;
-        if self.is("for") {
+        if self.is(":") {
+            return self.map(first);
+        } else if self.is("for") {
             return self.comprehension(first);
         }
         if !self.is("]") && !self.eat(",") {

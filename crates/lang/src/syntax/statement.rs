@@ -1,6 +1,6 @@
 //! Items, statements and blocks.
 
-use super::ast::{Expr, Function, Global, Model, Name, Node, Pattern};
+use super::ast::{Expr, Function, Global, Model, Name, Node, Passing, Pattern, UNNAMED};
 use super::hints;
 use super::parser::{Parsed, Parser};
 use super::token::{Token, starts_name};
@@ -11,7 +11,7 @@ impl<'s> Parser<'s, '_> {
     pub fn model(mut self) -> Model<'s> {
         let mut model = Model::default();
         self.each_line(|parser| parser.item(&mut model));
-        model
+        Model { yields: self.first_yield, ..model }
     }
 
     /// Parses what stands between separators, up to a `}` or the end of the text.
@@ -31,10 +31,22 @@ impl<'s> Parser<'s, '_> {
                 let is_param = self.is("param");
                 self.advance();
                 let name = self.name()?;
+                let is_die = is_param && self.eat("(");
+                if is_die && !self.eat(")") {
+                    return self.expected("`)`", Some("a die is declared as in `param weapon() = 2d6`; for arguments write a `fn`"));
+                }
                 if !self.eat("=") {
                     return self.expected("`=`", Some("it needs a value, as in `param n = 5`"));
                 }
-                model.globals.push(Global { name, is_param, value: self.expression()? });
+                let (mut value, die) = (self.expression()?, is_die.then_some(model.functions.len()));
+                if is_die {
+                    let text = Expr { node: Node::Label(value.span.text(self.source).into()), span: value.span };
+                    model.functions.push(Function { name, params: Vec::new(), body: std::mem::replace(&mut value, text) });
+                }
+                model.globals.push(Global { name, is_param, die, value });
+            }
+            Token::Name if let ("import", Token::Label(path)) = (self.text(), self.ahead(1).token.clone()) => {
+                model.imports.push((path, self.advance().to(self.advance())));
             }
             Token::Fixed("fn") => {
                 self.advance();
@@ -56,14 +68,19 @@ impl<'s> Parser<'s, '_> {
         self.end_statement()
     }
 
-    fn parameter(&mut self) -> Parsed<Name<'s>> {
-        let name = self.name()?;
+    fn parameter(&mut self) -> Parsed<(Name<'s>, Passing)> {
+        let (changes, name) = (self.eat("&"), self.name()?);
+        let passing = match changes {
+            true => Passing::Changing,
+            false if self.eat("(") => self.expect(")").map(|()| Passing::Unrolled)?,
+            false => Passing::Copy,
+        };
         if self.is(":") || self.is("=") {
             let error = Diagnostic::error("a parameter is only a name", self.span());
             return self
                 .fail(error.with_help("it has no default, and its kind comes from the call"));
         }
-        Ok(name)
+        Ok((name, passing))
     }
 
     fn end_statement(&mut self) -> Parsed<()> {
@@ -121,6 +138,17 @@ impl<'s> Parser<'s, '_> {
             Node::Observe(self.child()?)
         } else if self.eat("return") {
             self.returned()?
+        } else if self.eat_word("assert") {
+            Node::Assert(self.child()?)
+        } else if self.eat_word("yield") {
+            self.first_yield.get_or_insert(start);
+            Node::Yield(match self.returned()? {
+                Node::ReturnNamed(outputs) => outputs,
+                Node::Return(Some(value)) => vec![(Name { text: UNNAMED, span: start }, *value)],
+                _ => return self.expected("a value", None),
+            })
+        } else if self.text() == "import" && matches!(self.ahead(1).token, Token::Label(_)) {
+            return self.fail(Diagnostic::error("`import` belongs at top level", start).with_help("move it out of every block"));
         } else {
             return self.assignment();
         };
@@ -232,7 +260,7 @@ impl<'s> Parser<'s, '_> {
     }
 
     /// Any word can name an output, since the `:` tells it from a keyword or dice.
-    fn names_output(&self, by: usize) -> bool {
+    pub(super) fn names_output(&self, by: usize) -> bool {
         self.ahead(by).span.text(self.source).starts_with(starts_name)
             && self.ahead(by + 1).token == Token::Fixed(":")
     }

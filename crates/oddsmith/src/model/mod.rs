@@ -3,6 +3,7 @@
 mod answer;
 mod anydice;
 mod best_play;
+mod imports;
 mod language;
 mod only;
 mod options;

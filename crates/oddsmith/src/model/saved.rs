@@ -238,6 +238,8 @@ impl Stored for Value {
             Value::Tuple(items) => json!(["tuple", items.store()]),
             Value::List(items) => json!(["list", items.store()]),
             Value::Bag(items) => json!(["bag", items.store()]),
+            Value::Record(parts) => json!(["record", parts.store()]),
+            Value::Map(entries) => json!(["map", entries.store()]),
         }
     }
 
@@ -249,6 +251,8 @@ impl Stored for Value {
             "tuple" => get(&json[1]).map(Value::Tuple),
             "list" => get(&json[1]).map(Value::List),
             "bag" => get(&json[1]).map(Value::Bag),
+            "record" => get(&json[1]).map(Value::Record),
+            "map" => get(&json[1]).map(Value::Map),
             _ => None,
         }
     }
@@ -284,5 +288,7 @@ fn to_core(value: Value) -> Option<Core> {
         Value::Tuple(items) => each(items).map(Core::Tuple),
         Value::List(items) => each(items).map(Core::List),
         Value::Bag(items) => each(items).map(Core::Bag),
+        Value::Record(parts) => parts.into_iter().map(|(name, part)| Some((name, to_core(part)?))).collect::<Option<_>>().map(Core::Record),
+        Value::Map(entries) => entries.into_iter().map(|(key, value)| to_core(key).zip(to_core(value))).collect::<Option<_>>().map(Core::Map),
     }
 }

@@ -4,6 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Report, View};
 use crate::figure::LARGEST_IN_JSON;
+use crate::value::Named;
 use crate::{Answer, Decision, Figure, Mode, Output, Value};
 
 impl Report<'_> {
@@ -50,7 +51,7 @@ impl Serialize for Viewed<'_, Answer> {
                 map.serialize_entry("discarded", &counts.map_or(0, |counts| counts.discarded))?;
             }
         }
-        map.serialize_entry("params", &Object(answer.params()))?;
+        map.serialize_entry("params", &Named(answer.params()))?;
         if let Some(best) = answer.best_play() {
             map.serialize_entry("goal", &best.goal)?;
             map.serialize_entry(
@@ -116,18 +117,11 @@ fn javascript_would_round(value: &Value) -> bool {
                 && number.to_i64().is_none_or(|whole| whole.unsigned_abs() > LARGEST_IN_JSON)
         }
         Value::Bool(_) | Value::Label(_) => false,
+        Value::Record(parts) => parts.iter().any(|part| javascript_would_round(&part.1)),
+        Value::Map(entries) => entries.iter().any(|(key, value)| javascript_would_round(key) || javascript_would_round(value)),
         Value::Tuple(items) | Value::List(items) | Value::Bag(items) => {
             items.iter().any(javascript_would_round)
         }
-    }
-}
-
-/// Named values. They do not pass through `serde_json::Value`, which would round a long number.
-pub(crate) struct Object<'a>(pub &'a [(String, Value)]);
-
-impl Serialize for Object<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
     }
 }
 
@@ -137,7 +131,7 @@ impl Serialize for Viewed<'_, Decision> {
         map.serialize_entry("line", &row.place.line)?;
         map.serialize_entry("column", &row.place.column)?;
         map.serialize_entry("player", if row.by_opponent { "opponent" } else { "player" })?;
-        map.serialize_entry("variables", &Object(&row.variables))?;
+        map.serialize_entry("variables", &Named(&row.variables))?;
         map.serialize_entry("take", row.choice())?;
         map.serialize_entry(
             "options",

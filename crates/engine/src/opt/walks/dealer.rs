@@ -128,7 +128,7 @@ impl Walk {
                 )
             } else {
                 let (entry, cards) = (
-                    Kind::Tuple(vec![pool.item.clone(), Kind::Number]),
+                    Kind::tuple([pool.item.clone(), Kind::Number]),
                     code.number(Func::Size, &ins[..1]),
                 );
                 let later = code.counter(cards, Range::new(0, instr.known(0).most, true));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dashu_base::BitTest;
 use dashu_ratio::RBig;
-use oddsmith_lang::tree::Builtin;
+use oddsmith_lang::tree::{Builtin, Kind};
 
 use super::Value;
 use super::play::{Flow, Stop};
@@ -32,6 +32,15 @@ pub fn apply(builtin: Builtin, arguments: &[Value]) -> Flow<Value> {
         (Builtin::In, [value, among]) => Value::Bool(items(among).contains(value)),
         (Builtin::Tuple, _) => Value::Tuple(arguments.to_vec()),
         (Builtin::List, _) => Value::List(arguments.to_vec()),
+        (Builtin::Map, _) => Value::Map(arguments.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()),
+        (Builtin::Lookup, [Value::Map(map), key, rest @ ..]) => map.get(key).or(rest.first()).ok_or(Stop::Fault)?.clone(),
+        (Builtin::Field(0), [Value::Map(map)]) => Value::List(map.keys().cloned().collect()),
+        (Builtin::Field(_), [Value::Map(map)]) => Value::List(map.values().cloned().collect()),
+        (Builtin::Add | Builtin::Sub | Builtin::Mul | Builtin::Neg, [Value::Tuple(parts), ..] | [_, Value::Tuple(parts)]) => {
+            let part = |value: &Value, at: usize| if let Value::Tuple(parts) = value { parts[at].clone() } else { value.clone() };
+            let each = |at: usize| apply(builtin, &arguments.iter().map(|value| part(value, at)).collect::<Vec<_>>());
+            Value::Tuple((0..parts.len()).map(each).collect::<Flow<_>>()?)
+        }
         (Builtin::Range, [a, b]) => {
             let (first, last) = (whole(a)?, whole(b)?);
             let length = count(&Value::Number((last - &first + RBig::ONE).max(RBig::ZERO)))?;
@@ -103,9 +112,8 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
         }
         (Builtin::BagOfItems, [n]) => bag(vec![sorted; count(n)?].concat()),
         (Builtin::Size, []) => number(all.len() as i64),
-        (Builtin::Sum, []) => Value::Number(
-            all.iter().try_fold(RBig::ZERO, |sum, item| fitting(sum + fraction(item)))?,
-        ),
+        (Builtin::Position, [value]) => number(all.iter().position(|item| item == value).ok_or(Stop::Fault)? as i64),
+        (Builtin::Zip, [others]) => Value::List(all.iter().zip(items(others)).map(|(a, b)| Value::Tuple(vec![a.clone(), b.clone()])).collect()),
         (Builtin::Least, []) => sorted.first().cloned().ok_or(Stop::Fault)?,
         (Builtin::Greatest, []) => sorted.pop().ok_or(Stop::Fault)?,
         (Builtin::Count, [value]) => number(copies(value)),
@@ -140,6 +148,13 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
         (Builtin::All, []) => Value::Bool(!all.contains(&Value::Bool(false))),
         _ => panic!("{builtin:?} does not take {all:?} and {rest:?}"),
     })
+}
+
+pub fn sum(all: &Value, kind: &Kind) -> Flow<Value> {
+    fn zero(kind: &Kind) -> Value {
+        if let Kind::Tuple(parts) = kind { Value::Tuple(parts.iter().map(zero).collect()) } else { number(0) }
+    }
+    items(all).iter().try_fold(zero(kind), |sum, item| apply(Builtin::Add, &[sum, item.clone()]))
 }
 
 pub fn number(whole: i64) -> Value {

@@ -129,6 +129,7 @@ impl Player<'_> {
             Node::Var(var) => self.variables[var].clone(),
             Node::Global(global) => self.eval(&self.program.globals[*global].value)?,
             Node::Dice(dice) => number(self.dice(dice)?),
+            Node::Apply(Builtin::Sum, all) => builtin::sum(&self.eval(&all[0])?, &expr.kind)?,
             Node::Apply(builtin, arguments) => {
                 let arguments = self.all(arguments)?;
                 self.apply(*builtin, &arguments)?
@@ -136,9 +137,12 @@ impl Player<'_> {
             Node::Call(function, arguments) => self.call(*function, arguments, None)?,
             Node::Change(change, place, arguments) => {
                 let (path, arguments) = (self.path(place)?, self.all(arguments)?);
+                let is_list = match self.reach(place.var, &path)? {
+                    Value::Map(map) => return map.remove(&arguments[0]).map(|_| NOTHING).ok_or(Stop::Fault),
+                    held => matches!(held, Value::List(_)),
+                };
                 let mut held = items(self.reach(place.var, &path)?).to_vec();
                 let taken = self.change(*change, &mut held, &arguments)?;
-                let is_list = matches!(change, Change::Push | Change::Pop);
                 *self.reach(place.var, &path)? =
                     if is_list { Value::List(held) } else { bag(held) };
                 taken
@@ -287,7 +291,11 @@ impl Player<'_> {
                 self.variables.insert(place.var, value);
             }
             Pattern::Place(place) => {
-                *self.reach(place.var, &paths.next().unwrap())? = value;
+                let path = paths.next().unwrap();
+                match self.reach(place.var, &path[..path.len() - 1])? {
+                    Value::Map(map) => _ = map.insert(path[path.len() - 1].clone(), value),
+                    _ => *self.reach(place.var, &path)? = value,
+                }
             }
             Pattern::Tuple(parts) => {
                 for (part, value) in parts.iter().zip(items(&value)) {
@@ -301,15 +309,19 @@ impl Player<'_> {
     fn path(&mut self, place: &Place) -> Flow<Vec<Value>> {
         let step = |step: &Step| match step {
             Step::Field(field) => Ok(number(*field as i64)),
-            Step::Index(index) => self.eval(index),
+            Step::Index(index) | Step::Key(index) => self.eval(index),
         };
         place.path.iter().map(step).collect()
     }
 
     fn reach(&mut self, var: VarId, path: &[Value]) -> Flow<&mut Value> {
         path.iter().try_fold(self.variables.get_mut(&var).unwrap(), |holder, place| {
-            let (Value::Tuple(parts) | Value::List(parts)) = holder else { panic!("no index") };
-            parts.get_mut(index(place)?).ok_or(Stop::Fault)
+            match holder {
+                Value::Tuple(parts) | Value::List(parts) => parts.get_mut(index(place)?),
+                Value::Map(map) => map.get_mut(place),
+                _ => panic!("no index"),
+            }
+            .ok_or(Stop::Fault)
         })
     }
 
