@@ -11,10 +11,10 @@ use clap::{Args, ValueEnum};
 #[command(next_help_heading = "Common options")]
 pub struct Common {
     /// How to print the answer
-    #[arg(long, global = true, value_enum, ignore_case = true, default_value_t = Format::Table)]
-    pub format: Format,
-    /// Also draw the answer
-    #[arg(long, global = true, value_name = "FILE.svg", value_parser = output_file("svg"))]
+    #[arg(long, global = true, value_enum, ignore_case = true, default_value_t = Style::Table)]
+    pub format: Style,
+    /// Also draw the answer, as SVG or PNG
+    #[arg(long, global = true, value_name = "FILE.svg", value_parser = output_file("svg or png"))]
     pub plot: Option<PathBuf>,
     /// How many threads to use; the answer is the same on any number [default: all cores]
     #[arg(long, global = true, value_name = "N")]
@@ -28,6 +28,15 @@ pub struct Common {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Style {
+    Table,
+    Markdown,
+    Json,
+    Csv,
+}
+
+/// What a command writes. Markdown is a way to show its table.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Table,
     Json,
@@ -38,12 +47,12 @@ pub enum Format {
 /// put a chart in place of the first model. Standard output (`-`), a pipe or a device will also do.
 pub fn output_file(extension: &'static str) -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(move |path| {
-        let named = path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension));
+        let named = path.extension().is_some_and(|end| extension.split(" or ").any(|allowed| end.eq_ignore_ascii_case(allowed)));
         let is_stream = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
         match named || is_stream || path.as_os_str() == "-" {
             true => Ok(path),
             false => Err(format!(
-                "the file to write must end in .{extension}, or be - for standard output"
+                "the file to write must end in .{}, or be - for standard output", extension.replace("or ", "or .")
             )),
         }
     })
@@ -69,7 +78,7 @@ pub fn count(text: &str) -> Result<u64, String> {
     count.ok_or_else(|| "expected a whole number such as 1000000 or 1e6".into())
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds| seconds > 0.0);
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or_else(|| "expected a number of seconds above 0, such as 10 or 0.5".into())

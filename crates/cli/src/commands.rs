@@ -19,7 +19,7 @@ Examples:
   oddsmith run craps.odds
 
 Exit status: 0 done, 1 a fault in the model or position, 2 wrong usage or an unreadable file,
-3 a limit reached with no answer, 130 interrupted.";
+3 a limit reached with no answer, 4 an --expect that fails or a --find that finds nothing, 130 interrupted.";
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -52,6 +52,9 @@ pub enum Command {
         /// The model; `-` is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        /// Solve again whenever the model, or a file that it reads, is saved
+        #[arg(long, conflicts_with = "timeout")]
+        watch: bool,
         #[command(flatten)]
         flags: Flags,
     },
@@ -93,7 +96,8 @@ pub enum Command {
 pub fn dispatch(command: Command, session: &Session) -> Result<(), Failure> {
     session.declare_output(command.output())?;
     match command {
-        Command::Run { files, flags } => models::run(&files, &flags, session),
+        Command::Run { files, flags, watch: true } => models::watch(&files, &flags, session),
+        Command::Run { files, flags, .. } => models::run(&files, &flags, session),
         Command::Eval { models, flags } => models::eval(&models, &flags, session),
         Command::Repl { flags } => repl::repl(flags, session),
         Command::Examples { name } => models::examples(name.as_deref(), session),

@@ -1,10 +1,11 @@
 //! Why a command ends early, and with which exit status.
 
-use oddsmith::ErrorKind;
+use oddsmith::{ErrorKind, Remedy};
 
 pub const FAULT: i32 = 1;
 pub const USAGE: i32 = 2;
 pub const LIMIT: i32 = 3;
+const UNMET: i32 = 4;
 pub const INTERRUPTED: i32 = 130;
 
 #[derive(Debug)]
@@ -27,6 +28,7 @@ impl Failure {
                 ErrorKind::Usage => USAGE,
                 ErrorKind::Limit => LIMIT,
                 ErrorKind::Cancelled => INTERRUPTED,
+                ErrorKind::Unmet => UNMET,
                 _ => FAULT,
             },
             Failure::Fault(_) => FAULT,
@@ -63,6 +65,20 @@ impl Failure {
 
 impl From<oddsmith::Error> for Failure {
     fn from(error: oddsmith::Error) -> Failure {
-        Failure::Library(error)
+        Failure::Library(error.worded(|remedy| Some(in_flags(remedy))))
+    }
+}
+
+pub fn in_flags(remedy: Remedy) -> String {
+    match remedy {
+        Remedy::Fractions => "try --exact".into(),
+        Remedy::Floats => "try --float".into(),
+        Remedy::Summary => "try --summary".into(),
+        Remedy::Simulation => "try --simulate 1000000".into(),
+        Remedy::SampledStrategy => "try --within 30, which samples a strategy".into(),
+        Remedy::MoreMemory => "raise --max-memory".into(),
+        Remedy::TotalOfMines => "give --mines N".into(),
+        Remedy::IgnoringFlags => "add --ignore-flags".into(),
+        other => other.to_string(),
     }
 }

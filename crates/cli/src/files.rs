@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
 use same_file::Handle;
 
@@ -17,6 +18,13 @@ pub static WRITING: Mutex<()> = Mutex::new(());
 
 /// The files that the command will replace, and so must not read.
 static OUTPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Each file that has been read, with when it had last been saved.
+pub static INPUTS: Mutex<Vec<(PathBuf, Option<SystemTime>)>> = Mutex::new(Vec::new());
+
+pub fn saved_at(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|found| found.modified()).ok()
+}
 
 /// Refuses outputs that would overwrite each other, and from now on refuses any of them as an input.
 pub fn declare_outputs(paths: &[&Path]) -> Result<(), Failure> {
@@ -66,8 +74,11 @@ pub fn name(path: &Path) -> String {
 
 /// A file, or standard input for `-`, in UTF-8 or in what its byte-order mark says.
 pub fn read_text(path: &Path) -> Result<String, Failure> {
-    let bytes = read_bytes(path)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    decode(&read_bytes(path)?, path)
+}
+
+pub fn decode(bytes: &[u8], path: &Path) -> Result<String, Failure> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0) + 1;
         let name = name(path);
@@ -81,6 +92,7 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 /// A file, or standard input for `-`.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
     refuse_an_output(path)?;
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).push((path.into(), saved_at(path)));
     let mut bytes = Vec::new();
     let read = match path == Path::new("-") {
         true => io::stdin().take(MOST_BYTES + 1).read_to_end(&mut bytes),

@@ -11,6 +11,7 @@ mod man;
 mod memory;
 mod mines;
 mod models;
+mod png;
 mod repl;
 mod session;
 mod supervisor;

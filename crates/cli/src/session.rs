@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use oddsmith::{Control, Progress};
 
-use crate::args::{Common, Format};
+use crate::args::{Common, Format, Style};
 use crate::failure::Failure;
 use crate::{files, terminal};
 
@@ -50,7 +50,11 @@ impl Session {
     }
 
     pub fn format(&self) -> Format {
-        self.common.format
+        match self.common.format {
+            Style::Table | Style::Markdown => Format::Table,
+            Style::Json => Format::Json,
+            Style::Csv => Format::Csv,
+        }
     }
 
     /// For the library's long work: feeds the progress line, and cancels on Ctrl-C or `--timeout`.
@@ -85,8 +89,16 @@ impl Session {
         self.signals.stopped()
     }
 
-    /// Writes the text as it is to standard output, and flushes it, unless a file goes there.
+    /// Writes text that is laid out for a terminal, as a block of code if Markdown is wanted.
     pub fn print(&self, text: &str) -> Result<(), Failure> {
+        match self.common.format {
+            Style::Markdown => self.print_as_is(&text.lines().map(|line| format!("    {line}\n")).collect::<String>()),
+            _ => self.print_as_is(text),
+        }
+    }
+
+    /// Writes to standard output, and flushes it, unless a file goes there.
+    pub fn print_as_is(&self, text: &str) -> Result<(), Failure> {
         if self.piped.load(Relaxed) {
             return Ok(());
         }
@@ -102,7 +114,11 @@ impl Session {
 
     /// Writes the chart, if `--plot` asks for one.
     pub fn plot(&self, svg: impl FnOnce() -> String) -> Result<(), Failure> {
-        self.common.plot.as_ref().map_or(Ok(()), |path| self.write(path, svg()))
+        match &self.common.plot {
+            Some(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) => self.write(path, crate::png::drawn(&svg())?),
+            Some(path) => self.write(path, svg()),
+            None => Ok(()),
+        }
     }
 
     /// Writes a declared output, whole or not at all.
@@ -113,7 +129,7 @@ impl Session {
 
     /// Whether standard output takes colour.
     pub fn colour(&self) -> bool {
-        terminal::takes_colour(&std::io::stdout())
+        self.common.format != Style::Markdown && terminal::takes_colour(&std::io::stdout())
     }
 
     /// Erases the progress line, which stays away while the result is held.

@@ -108,8 +108,7 @@ fn stop(signals: &Signals, timeout: Option<Duration>) -> ! {
         exit(None, failure::INTERRUPTED)
     };
     let failure = Failure::Limit(format!(
-        "no answer within the {} s allowed\n  = help: raise --timeout, or for a model try --float, \
-         --summary or --simulate 1000000",
+        "no answer within the {} s allowed\n  = help: raise --timeout",
         timeout.as_secs_f64()
     ));
     exit(failure.render(takes_colour(&stderr())), failure.status())

@@ -16,8 +16,19 @@ pub struct Progress {
 pub struct Limit {
     /// Which limit, with its size: "a list may hold 1,000,000 items".
     pub message: String,
-    /// What to try instead.
+    /// What to change in the question itself, if anything.
     pub advice: String,
+    pub remedies: &'static [Remedy],
+}
+
+/// Another way to ask, which each front words in its own terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Remedy {
+    Fractions,
+    Floats,
+    Summary,
+    Simulation,
+    MoreMemory,
 }
 
 /// Why work ended without an answer, when nothing is wrong with the question.
@@ -29,7 +40,14 @@ pub enum Stop {
 
 impl Stop {
     pub fn limit(message: impl Into<String>, advice: impl Into<String>) -> Stop {
-        Stop::Limit(Limit { message: message.into(), advice: advice.into() })
+        Stop::Limit(Limit { message: message.into(), advice: advice.into(), remedies: &[] })
+    }
+
+    pub fn remedied_by(self, remedies: &'static [Remedy]) -> Stop {
+        match self {
+            Stop::Limit(limit) => Stop::Limit(Limit { remedies, ..limit }),
+            Stop::Cancelled => self,
+        }
     }
 }
 
@@ -72,7 +90,7 @@ impl Control {
         }
         Err(Stop::limit(
             format!("the work needs more than the {} MB of memory allowed", self.max_memory >> 20),
-            "try --float or --simulate 1000000, or raise --max-memory",
-        ))
+            "",
+        ).remedied_by(&[Remedy::Floats, Remedy::Summary, Remedy::Simulation, Remedy::MoreMemory]))
     }
 }

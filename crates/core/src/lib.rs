@@ -17,7 +17,7 @@ mod ratio;
 mod starter;
 mod value;
 
-pub use control::{Control, Limit, Progress, Stop};
+pub use control::{Control, Limit, Progress, Remedy, Stop};
 pub use figure::{Figure, Wide, two_to};
 pub use game::{End, Game, Move, Moves, Player, Stage, Target, Via};
 pub use mass::{Detail, Mass};

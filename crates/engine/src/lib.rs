@@ -2,6 +2,7 @@
 //! It knows no syntax. `docs/architecture.md` defines its terms.
 
 mod analysis;
+mod counts;
 pub mod ir;
 mod opt;
 pub mod runtime;
@@ -10,4 +11,4 @@ mod solve;
 mod vm;
 
 pub use opt::{Firings, Pass, Passes};
-pub use solve::{evaluate, optimised_ir, solve};
+pub use solve::{evaluate, optimised_ir, solve, survey};

@@ -1,9 +1,14 @@
 //! What the engine is asked about a checked program, and what it answers.
 
-use oddsmith_core::{Figure, Limit, Value, estimate};
+use std::sync::Arc;
+
+use oddsmith_core::{EXACT_WORK, Figure, Limit, Value};
 
 use crate::ir::{Goal, Span};
 use crate::opt::{Firings, Passes};
+pub use crate::solve::Survey;
+pub use crate::vm::Roll;
+pub use crate::counts::{Counts, output_of_counts};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -34,6 +39,50 @@ pub struct Question {
     /// Whether to fill [`Stats::busiest`].
     pub stats: bool,
     pub passes: Passes,
+    /// In place of `output` and `summary`: each output to answer, and whether as a summary.
+    pub wanted: Option<Vec<(usize, bool)>>,
+    /// What [`Mode::Auto`] may spend on fractions.
+    pub exact_work: u64,
+    /// Plays to be told roll by roll, with the value of `output` that each ends in.
+    pub plays: Option<Plays>,
+    /// Variables with values as the user wrote them. The choices there take the opening's place.
+    pub situation: Vec<(String, String)>,
+    /// Whether a simulation learns a strategy, in place of solving for the best.
+    pub sampled: bool,
+    /// With this a simulation ends when its time is up, if that comes before its last play.
+    pub clock: Option<Clock>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Plays {
+    Likeliest { outcome: String, count: usize },
+    All,
+    Sample { seed: u64 },
+}
+
+#[derive(Clone, Debug)]
+pub struct Play {
+    pub rolls: Vec<Roll>,
+    /// Among all plays, those that `observe` discards included.
+    pub chance: Figure,
+    /// None if it is discarded, or does not end.
+    pub outcome: Option<Value>,
+}
+
+/// Tells what share of the time allowed has passed.
+#[derive(Clone)]
+pub struct Clock(pub Arc<dyn Fn() -> f64 + Send + Sync>);
+
+impl Clock {
+    pub fn share(&self) -> f64 {
+        (self.0)()
+    }
+}
+
+impl std::fmt::Debug for Clock {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Clock")
+    }
 }
 
 impl Default for Question {
@@ -46,6 +95,7 @@ impl Default for Question {
             strategy: false,
             stats: false,
             passes: Passes::default(),
+ wanted: None, exact_work: EXACT_WORK, plays: None, situation: Vec::new(), sampled: false, clock: None,
         }
     }
 }
@@ -57,6 +107,7 @@ pub struct Solution {
     pub params: Vec<(String, Value)>,
     pub outputs: Vec<Output>,
     pub best_play: Option<BestPlay>,
+    pub plays: Vec<Play>,
     pub warnings: Vec<Remark>,
     pub stats: Stats,
 }
@@ -71,36 +122,10 @@ pub struct Output {
     /// What was not listed or explored. In a simulation, the plays that were cut.
     pub rest: Figure,
     pub endless: Figure,
+    /// The chance of the plays that no `observe` discards.
+    pub evidence: Figure,
     /// What a simulation counted. Counts of disjoint plays add up.
     pub counts: Option<Counts>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    pub outcomes: std::collections::BTreeMap<Value, u64>,
-    pub cut: u64,
-    /// Plays that an `observe` discarded.
-    pub discarded: u64,
-    /// Bounds on every outcome that a play could have, if any are proved.
-    pub range: Option<(i64, i64)>,
-}
-
-/// The figures, with 95% intervals, that these counts of plays give.
-pub fn output_of_counts(name: &str, counts: Counts, summary: bool) -> Output {
-    let kept = counts.outcomes.values().sum::<u64>() + counts.cut;
-    // Of many outcomes, most came up as often as some other did.
-    let mut chances = foldhash::HashMap::default();
-    let outcome = |(value, &count): (&Value, &u64)| {
-        let chance = chances.entry(count).or_insert_with(|| estimate::chance(count, kept));
-        (value.clone(), Figure::clone(chance))
-    };
-    let outcomes = counts.outcomes.iter().filter(|_| !summary).map(outcome).collect();
-    let range = counts.range.filter(|_| counts.cut == 0);
-    let (mean, variance) = estimate::mean_and_variance(&counts.outcomes, range).unzip();
-    let rest = estimate::chance(counts.cut, kept);
-    // A play that was cut may have been endless.
-    let endless = estimate::interval(0.0, 0.0, estimate::chance_bounds(counts.cut, kept).1);
-    Output { name: name.into(), outcomes, mean, variance, rest, endless, counts: Some(counts) }
 }
 
 #[derive(Clone, Debug)]
@@ -109,6 +134,8 @@ pub struct BestPlay {
     pub has_opponent: bool,
     /// The optimised mean of the first output.
     pub value: Figure,
+    /// Whether that is only what a learnt strategy achieves.
+    pub sampled: bool,
     /// The first choices that a play can meet, at most a few.
     pub opening: Vec<Decision>,
     /// How many there are in all.

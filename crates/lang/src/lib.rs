@@ -3,9 +3,11 @@
 mod diagnostic;
 mod kinds;
 mod lower;
+pub mod question;
 mod setting;
 mod slips;
 mod syntax;
+mod table;
 pub mod tree;
 mod walk;
 
@@ -16,6 +18,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use kinds::BUILTINS;
 pub use oddsmith_engine::{Pass, Passes, solution};
 pub use setting::sweep_values;
+pub use table::setting_of_table;
 pub use syntax::{KEYWORDS, is_line_break, respell_first_release};
 
 /// A model in which no mistake was found.
@@ -86,4 +89,9 @@ pub fn optimised_ir(
     control: &Control,
 ) -> Result<String, Failure> {
     Ok(oddsmith_engine::optimised_ir(&lower::lower(program, control)?, question, control))
+}
+
+/// A short look at what makes a model's states.
+pub fn survey(program: &tree::Program, question: &Question, control: &Control) -> Option<solution::Survey> {
+    oddsmith_engine::survey(&lower::lower(program, control).ok()?, question, control)
 }

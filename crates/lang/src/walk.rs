@@ -3,6 +3,10 @@
 use crate::tree::{Clause, Expr, Node, Pattern, Place, Program, Step, VarId};
 
 impl Program {
+    pub fn observes(&self) -> bool {
+        self.all().any(|expr| matches!(expr.node, Node::Observe(_)))
+    }
+
     /// Every expression in it.
     pub(crate) fn all(&self) -> impl Iterator<Item = &Expr> {
         let functions = self.functions.iter().map(|function| &function.body);

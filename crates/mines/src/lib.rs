@@ -24,5 +24,5 @@ pub use game::{Game, State};
 pub use layout::{FirstClick, Layout};
 pub use no_guess::{NoGuess, no_guess};
 pub use optimal::{Optimum, optimal};
-pub use position::{Cell, Position, Splitter};
+pub use position::{Cell, Position, Splitter, Symbols};
 pub use shape::{MAX_SIDE, Point, Shape};

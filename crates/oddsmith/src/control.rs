@@ -7,7 +7,7 @@ use oddsmith_core::Stop;
 
 /// Watches long work, stops it, and caps the memory its tables take.
 ///
-/// The library reads no clock: a time limit is a watcher that breaks once its time is up.
+/// A time limit is a watcher that breaks once its time is up.
 ///
 /// ```
 /// use std::ops::ControlFlow;

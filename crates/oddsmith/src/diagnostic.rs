@@ -243,6 +243,13 @@ impl Source {
         text::shortened(&words.take(48).collect::<Vec<_>>().join(" "), 48)
     }
 
+    /// The line that a place begins on, without its indent.
+    pub(crate) fn line_of(&self, place: Place) -> String {
+        let start = self.0.line_starts[self.0.line_starts.partition_point(|&first| first <= place.start) - 1];
+        let line = self.text()[start..].split(oddsmith_lang::is_line_break).next().unwrap_or_default();
+        text::shortened(&text::for_terminal(line.trim()), 100)
+    }
+
     pub(crate) fn spanned(&self, span: Span) -> Place {
         self.place(span.start as usize..span.end as usize)
     }

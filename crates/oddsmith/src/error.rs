@@ -17,6 +17,64 @@ pub struct Error {
     kind: ErrorKind,
     /// Never empty, and the first is an error.
     diagnostics: Vec<Diagnostic>,
+    /// The first one's help, without the remedies.
+    advice: Option<String>,
+    remedies: Vec<Remedy>,
+}
+
+/// Another way to ask, which may get past a limit. Each front words it in its own terms.
+///
+/// ```
+/// assert_eq!(oddsmith::Remedy::Floats.to_string(), "solve it in floats");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// [`Mode::Exact`](crate::Mode::Exact).
+    Fractions,
+    /// [`Mode::Float`](crate::Mode::Float).
+    Floats,
+    /// [`Options::summary`](crate::Options::summary).
+    Summary,
+    /// [`Mode::Simulate`](crate::Mode::Simulate).
+    Simulation,
+    /// [`Options::sampled`](crate::Options::sampled).
+    SampledStrategy,
+    /// [`Control::max_memory`](crate::Control::max_memory).
+    MoreMemory,
+    /// Giving a Minesweeper position its total of mines.
+    TotalOfMines,
+    /// Taking a position's flags for covered cells.
+    IgnoringFlags,
+}
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Remedy::Fractions => "solve it in fractions",
+            Remedy::Floats => "solve it in floats",
+            Remedy::Summary => "ask for a summary",
+            Remedy::Simulation => "simulate it",
+            Remedy::SampledStrategy => "simulate it with a sampled strategy",
+            Remedy::MoreMemory => "allow more memory",
+            Remedy::TotalOfMines => "give the total of mines",
+            Remedy::IgnoringFlags => "ignore the flags",
+        })
+    }
+}
+
+impl Remedy {
+    pub(crate) fn of(remedies: &[oddsmith_core::Remedy]) -> Vec<Remedy> {
+        use oddsmith_core::Remedy as Core;
+        let public = |remedy: &Core| match remedy {
+            Core::Fractions => Remedy::Fractions,
+            Core::Floats => Remedy::Floats,
+            Core::Summary => Remedy::Summary,
+            Core::Simulation => Remedy::Simulation,
+            Core::MoreMemory => Remedy::MoreMemory,
+        };
+        remedies.iter().map(public).collect()
+    }
 }
 
 /// What sort of thing went wrong.
@@ -37,6 +95,8 @@ pub enum ErrorKind {
     Limit,
     /// A [`Control`](crate::Control) stopped the work.
     Cancelled,
+    /// A condition that was expected does not hold, or a search found nothing.
+    Unmet,
 }
 
 impl Error {
@@ -91,8 +151,36 @@ impl Error {
         parts.join("\n\n")
     }
 
+    /// The other ways to ask that may help. The first problem's help names them.
+    pub fn remedies(&self) -> &[Remedy] {
+        &self.remedies
+    }
+
+    /// The error with its remedies in the caller's own words. One that has none is left out.
+    ///
+    /// ```
+    /// let error = oddsmith::eval("d(10 ** 9)").unwrap_err();
+    /// assert!(error.worded(|_| Some("press Simulate".into())).to_string().contains("; or press Simulate"));
+    /// ```
+    #[must_use]
+    pub fn worded(mut self, words: impl Fn(Remedy) -> Option<String>) -> Error {
+        if !self.remedies.is_empty() {
+            let parts: Vec<String> = self.advice.clone().into_iter().chain(self.remedies.iter().filter_map(|&remedy| words(remedy))).collect();
+            self.diagnostics[0].help = Some(parts.join("; or ")).filter(|help| !help.is_empty());
+        }
+        self
+    }
+
+    pub(crate) fn with_remedies(mut self, remedies: Vec<Remedy>) -> Error {
+        if self.remedies.is_empty() {
+            self.advice = self.diagnostics[0].help.clone();
+        }
+        (self.diagnostics[0].help, self.remedies) = (self.advice.clone(), remedies);
+        self.worded(|remedy| Some(remedy.to_string()))
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { kind, diagnostics: vec![Diagnostic::error(message)] }
+        Error::of(kind, vec![Diagnostic::error(message)])
     }
 
     pub(crate) fn fault(message: impl Into<String>) -> Error {
@@ -113,7 +201,7 @@ impl Error {
         if diagnostics.is_empty() {
             diagnostics.push(Diagnostic::error("the model was refused"));
         }
-        Error { kind, diagnostics }
+        Error { kind, diagnostics, advice: None, remedies: Vec::new() }
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Error {
@@ -131,7 +219,7 @@ impl Error {
     pub(crate) fn stopped(stop: Stop) -> Error {
         match stop {
             Stop::Cancelled => Error::new(ErrorKind::Cancelled, "the work was stopped"),
-            Stop::Limit(Limit { message, advice }) => Error::limit(message, advice),
+            Stop::Limit(Limit { message, advice, remedies }) => Error::limit(message, advice).with_remedies(Remedy::of(remedies)),
         }
     }
 }

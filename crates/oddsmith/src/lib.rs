@@ -41,12 +41,12 @@ mod work;
 pub use control::{Control, Progress};
 pub use diagnostic::{Diagnostic, Place};
 pub use dist::Dist;
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, Remedy};
 pub use figure::Figure;
 pub use fraction::Fraction;
 pub use game::Game;
 pub use model::{
-    Answer, BestPlay, Decision, Language, Mode, Model, Options, Output, Param, Stats, Sweep, eval,
+    Aim, Answer, Asked, BestPlay, Decision, Diagnosis, Language, Mode, Model, Options, Output, Param, Play, Plays, Roll, Stats, Sweep, eval,
 };
 pub use oddsmith_lang::respell_first_release;
 pub use report::{Decks, Report, View};

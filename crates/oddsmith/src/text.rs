@@ -23,6 +23,12 @@ pub(crate) fn for_markup(text: &str) -> String {
     text.replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
 }
 
+/// Escapes what Markdown could take for a link, a tag, an emphasis or the end of a cell.
+pub(crate) fn for_markdown(text: &str) -> String {
+    let escaped = |c: char| "\\`*_[]<>|&~#$@!".contains(c).then_some('\\').into_iter().chain([c]);
+    for_terminal(text).chars().flat_map(escaped).collect()
+}
+
 /// Keeps a spreadsheet from running the text as a formula. Not for numbers, which may be negative.
 pub(crate) fn for_spreadsheet(text: &str) -> String {
     let text = for_terminal(text);

@@ -54,11 +54,14 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Source {
-    /// A .mine file or a typed grid; - is standard input
+    /// A .mine file, a typed grid, or a PNG or JPEG of the game; - is standard input
     pub file: PathBuf,
     /// The total of mines, flagged ones included, for a grid with no header
     #[arg(long, value_name = "N")]
     pub mines: Option<usize>,
+    /// Settle what a grid's symbols mean: 'x=H,.=0,space=0'
+    #[arg(long, value_name = "LIST", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    pub symbols: String,
     /// Treat flags as covered cells instead of trusting them
     #[arg(long)]
     pub ignore_flags: bool,

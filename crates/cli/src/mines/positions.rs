@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use oddsmith::mines::{Advice, Method, Position, Splitter};
+use oddsmith::mines::{Advice, Analysis, Method, Reader, Reading, Splitter};
 
 use super::args::{Advise, Analyze, Source};
 use super::{refuse_plot, report};
@@ -17,13 +17,13 @@ use crate::session::Session;
 const LONGEST_LINE: u64 = 1 << 16;
 
 pub fn analyze(options: &Analyze, session: &Session) -> Result<(), Failure> {
-    let position = parse(&files::read_text(&options.source.file)?, &options.source)?;
+    let reading = read(&files::read_bytes(&options.source.file)?, &options.source)?;
     let method = match options.sample {
         Some(layouts) => Method::Sample { layouts, seed: options.seed },
         None if options.exact => Method::Exact,
         None => Method::Auto,
     };
-    let analysis = position.analyze_with(method, &session.control())?;
+    let analysis = reading.position.analyze_with(method, &session.control())?;
     if options.sample.is_none() && analysis.samples().is_some() {
         session.note("note: part of this position is too wide to count, and was sampled; --sample N sets the effort");
     }
@@ -33,8 +33,8 @@ pub fn analyze(options: &Analyze, session: &Session) -> Result<(), Failure> {
     } else {
         report(
             session,
-            || analysis.render(session.colour()),
-            || analysis.json(),
+            || analysis.render(session.colour()) + &notes(&reading, &analysis),
+            || reading.added_to(&analysis.json(), &analysis),
             || analysis.csv(),
         )?;
     }
@@ -45,14 +45,22 @@ pub fn advise(options: &Advise, session: &Session) -> Result<(), Failure> {
     if options.source.file == Path::new("-") {
         return advise_stream(options, session);
     }
-    let advice = advice(&files::read_text(&options.source.file)?, options, session)?;
-    report(session, || advice.render(session.colour()), || advice.json(), || advice.csv())?;
+    advise_once(&files::read_bytes(&options.source.file)?, options, session)
+}
+
+fn advise_once(bytes: &[u8], options: &Advise, session: &Session) -> Result<(), Failure> {
+    let (reading, advice) = advice(bytes, options, session)?;
+    let table = || advice.render(session.colour()) + &notes(&reading, advice.analysis());
+    report(session, table, || reading.added_to(&advice.json(), advice.analysis()), || advice.csv())?;
     session.plot(|| advice.svg())
 }
 
 /// Answers each position on standard input as soon as it is whole, and stops at the first bad one.
 fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
     refuse_plot(session, "advise -")?;
+    if std::io::stdin().lock().fill_buf().is_ok_and(|start| start.starts_with(b"\x89PNG") || start.starts_with(b"\xff\xd8")) {
+        return advise_once(&files::read_bytes(&options.source.file)?, options, session);
+    }
     let decoded = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
@@ -71,10 +79,10 @@ fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
             Err(error) => return Err(Failure::Usage(format!("cannot read <stdin>: {error}"))),
         };
         if let Some(text) = if ended { splitter.finish() } else { splitter.push(&line) } {
-            let advice = advice(&text, options, session)?;
+            let (reading, advice) = advice(text.as_bytes(), options, session)?;
             session.print(&match session.format() {
-                Format::Table => format!("{advice}\n"),
-                Format::Json => advice.json(),
+                Format::Table => format!("{advice}{}\n", reading.notes(advice.analysis()).iter().map(|note| format!(" {note}")).collect::<String>()),
+                Format::Json => reading.added_to(&advice.json(), advice.analysis()),
                 Format::Csv => advice.csv().split_inclusive('\n').skip(answered.into()).collect(),
             })?;
             answered = true;
@@ -86,17 +94,21 @@ fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
     Ok(())
 }
 
-fn advice(text: &str, options: &Advise, session: &Session) -> Result<Advice, Failure> {
-    Ok(parse(text, &options.source)?.advise_with(
-        options.player,
-        options.rule.first_click,
-        &session.control(),
-    )?)
+fn advice(bytes: &[u8], options: &Advise, session: &Session) -> Result<(Reading, Advice), Failure> {
+    let reading = read(bytes, &options.source)?;
+    let advice = reading.position.advise_with(options.player, options.rule.first_click, &session.control())?;
+    Ok((reading, advice))
 }
 
-fn parse(text: &str, source: &Source) -> Result<Position, Failure> {
-    let position = source
-        .mines
-        .map_or_else(|| text.parse(), |mines| Position::parse_with_mines(text, mines))?;
-    Ok(if source.ignore_flags { position.without_flags() } else { position })
+fn read(bytes: &[u8], source: &Source) -> Result<Reading, Failure> {
+    let reader = Reader::new().mines(source.mines).symbols(&source.symbols)?;
+    let mut reading = if Reader::is_binary(bytes) { reader.picture(bytes)? } else { reader.text(&files::decode(bytes, &source.file)?)? };
+    if source.ignore_flags {
+        reading.position = reading.position.without_flags();
+    }
+    Ok(reading)
+}
+
+fn notes(reading: &Reading, analysis: &Analysis) -> String {
+    reading.notes(analysis).iter().map(|note| format!("{note}\n")).collect()
 }

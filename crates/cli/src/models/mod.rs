@@ -1,18 +1,21 @@
 //! The commands that solve models.
 
+mod diagnosis;
 mod examples;
 mod flags;
+mod watch;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use oddsmith::{Answer, Diagnostic, Language, Model, Report, Sweep};
+use oddsmith::{Answer, Diagnostic, ErrorKind, Language, Model, Report, Sweep};
 
 pub use examples::examples;
 pub use flags::Flags;
+pub use watch::watch;
 
-use crate::args::Format;
+use crate::args::Style;
 use crate::failure::Failure;
 use crate::session::Session;
 use crate::terminal::takes_colour;
@@ -86,34 +89,56 @@ pub fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<()
     let sweeps = flags.sweep.iter().map(|(name, values)| Sweep::parse(name, values));
     let sweeps = sweeps.collect::<Result<Vec<_>, _>>()?;
     let options = flags.options()?.control(session.control());
-    let (models, mut answers) = (with_settings(models, &flags.set)?, Vec::new());
+    let (models, mut answers, mut failed) = (with_settings(models, &flags.set)?, Vec::new(), Vec::new());
     if flags.emit.is_some() {
         return models.iter().try_for_each(|model| session.print(&model.optimised_ir(&options)?));
     }
-    for model in models {
-        answers.extend(model.sweep(&sweeps, &options)?);
+    let is_last = !session.winds_down();
+    session.wind_down_on_stop();
+    for model in &models {
+        for (settings, run) in model.sweep_each(&sweeps, &options)? {
+            match run {
+                Ok(answer) => answers.push(answer),
+                Err(error) if error.kind() == ErrorKind::Usage => return Err(error.into()),
+                Err(error) => failed.push((model, settings, error)),
+            }
+        }
     }
     let time = start.elapsed();
+    let verdict = failed.first().map(|(model, settings, error)| {
+        if is_last && matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) && error.place().is_none() {
+            diagnosis::tell(model, settings, &options, error, session);
+        }
+        error.clone()
+    });
+    if let Some(error) = verdict.as_ref().filter(|_| answers.is_empty() || sweeps.is_empty()) {
+        return Err(error.clone().into());
+    }
 
     let report = Report::new(&answers).across(sweeps.iter().map(|sweep| &sweep.param));
     let report = report.view(flags.view()).full(flags.full).log_scale(flags.log_scale);
+    let report = report.hints(" --full lists every outcome.", "; --at NAME=VALUE finds one, and --strategy FILE.csv has them all");
+    let report = flags.digits.into_iter().fold(report, |report, digits| report.digits(digits.into()));
+    let report = failed.iter().fold(report, |report, (_, settings, error)| report.failed(settings, error));
     // Files go first, as the reader of a pipe may leave early; if one fails, the answer still shows.
     let strategy = flags.strategy.as_ref().map(|path| session.write(path, report.strategy_csv()));
     let plot = session.plot(|| report.svg());
     warn(answers.iter().flat_map(Answer::warnings), &mut warned, session);
-    session.print(&match session.format() {
-        Format::Table => report.colour(session.colour()).table(),
-        Format::Json => report.json(),
-        Format::Csv => report.csv(),
+    session.print_as_is(&match session.common.format {
+        Style::Table => report.colour(session.colour()).table(),
+        Style::Markdown => report.markdown(),
+        Style::Json => report.json(),
+        Style::Csv => report.csv(),
     })?;
     if flags.stats {
         session.note(&stats(&answers, time));
     }
+    let verdict = verdict.or_else(|| answers.iter().filter_map(|answer| answer.check().err()).min_by_key(|error| error.kind() == ErrorKind::Limit));
     // Freeing a large answer takes time that the user would wait for.
-    if !session.winds_down() {
+    if is_last {
         std::mem::forget(answers);
     }
-    strategy.unwrap_or(Ok(())).and(plot)
+    strategy.unwrap_or(Ok(())).and(plot).and(verdict.map_or(Ok(()), |error| Err(error.into())))
 }
 
 /// Of several models, a setting goes to those that have its param.
@@ -125,7 +150,8 @@ fn with_settings(
         let has = |model: &Model| model.params().iter().any(|param| param.name == *name);
         let unknown = !models.iter().any(has);
         for model in models.iter_mut().filter(|model| unknown || has(model)) {
-            *model = model.set(name, value)?;
+            let table = value.strip_prefix('@').and_then(|path| model.set_table(name, || files::read_text(Path::new(path))));
+            *model = table.unwrap_or_else(|| Ok(model.set(name, value)?))?;
         }
     }
     Ok(models)

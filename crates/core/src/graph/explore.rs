@@ -132,8 +132,7 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
         if self.graph.edge_count() > MAX_EDGES {
             return Err(Stop::limit(
                 "a stored game may have a billion moves",
-                "try --simulate 1000000",
-            )
+                "").remedied_by(&[crate::Remedy::Simulation])
             .into());
         }
         // Solving a graph takes about as much again as storing it.

@@ -61,7 +61,7 @@ impl Pattern {
             let message = format!(
                 "a loop through {size} states would take over a trillion steps to solve exactly"
             );
-            Stop::limit(message, "try --float or --simulate 1000000").into()
+            Stop::limit(message, "").remedied_by(&[crate::Remedy::Floats, crate::Remedy::Simulation]).into()
         })
     }
 
@@ -157,10 +157,13 @@ fn renumbered(order: &[u32], links: &[Link]) -> Vec<Link> {
 }
 
 fn minimum_degree_order(size: usize, links: &[Link]) -> Vec<u32> {
-    // The library expects the diagonal to be there.
+    // The library expects the diagonal to be there, and no entry twice.
     let diagonal = (0..size as u32).map(|state| (state, state));
     let inner = links.iter().filter(|link| link.to != OUT).map(|link| (link.from, link.to));
-    let rows = Groups::new(size, diagonal.chain(inner));
+    let mut entries: Vec<(u32, u32)> = diagonal.chain(inner).collect();
+    entries.sort_unstable();
+    entries.dedup();
+    let rows = Groups::new(size, entries.iter().copied());
     amd::order(size as u32, &rows.starts, &rows.items, &amd::Control::default())
         .map_or_else(|_| (0..size as u32).collect(), |(order, ..)| order)
 }

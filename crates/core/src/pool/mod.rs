@@ -143,8 +143,7 @@ fn plan(work: f64, meter: &Meter) -> Result<(), Halt> {
     }
     Err(Stop::limit(
         "a pool of dice may take ten trillion steps to work out",
-        "use fewer dice, or try --float or --simulate 1000000",
-    )
+        "use fewer dice").remedied_by(&[crate::Remedy::Floats, crate::Remedy::Simulation])
     .into())
 }
 

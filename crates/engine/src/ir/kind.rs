@@ -3,6 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use oddsmith_core::Value;
+
 /// Bytes of the model's source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -103,6 +105,16 @@ impl Kind {
             Kind::Tuple(Parts { form: Form::Record(names), .. }) => format!("{whole}.{}", names[index]),
             _ if self.is_map() => format!("{whole}.{}()", ["keys", "values"][index]),
             _ => format!("{whole}[{index}]"),
+        }
+    }
+
+    /// The tuple or list of this kind that has these parts.
+    pub fn of_parts(&self, mut parts: Vec<Value>) -> Value {
+        let Kind::Tuple(kinds) = self else { return Value::List(parts) };
+        match (&kinds.form, &mut parts[..]) {
+            (Form::Record(names), _) => Value::Record(names.iter().cloned().zip(parts).collect()),
+            (Form::Map, [Value::List(keys), Value::List(values)]) => Value::Map(keys.drain(..).zip(values.drain(..)).collect()),
+            _ => Value::Tuple(parts),
         }
     }
 

@@ -71,6 +71,10 @@ pub struct Register {
     pub kind: Kind,
     /// What the user calls it, if anything.
     pub name: String,
+    /// The expression whose value it ends up with, if a pass worked that out in another way.
+    pub stands_for: Option<Span>,
+    /// The variable that it is a part of, with its place there and how many parts there are.
+    pub part_of: Option<(Box<Register>, usize, usize)>,
     /// Whether it means nothing to the user, not even as part of an expression.
     pub hidden: bool,
     /// What every value that it is given is known to lie in.
@@ -100,7 +104,7 @@ pub struct Instr {
 
 impl Register {
     pub fn new(kind: Kind, name: String) -> Register {
-        Register { kind, name, hidden: false, range: Range::ANY }
+        Register { kind, name, stands_for: None, part_of: None, hidden: false, range: Range::ANY }
     }
 }
 

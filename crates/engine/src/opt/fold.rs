@@ -108,9 +108,11 @@ impl Folder<'_> {
                 if source == reg {
                     continue;
                 }
-                if self.unit.regs[source as usize].name.is_empty() {
-                    self.unit.regs[source as usize].name =
-                        self.unit.regs[reg as usize].name.clone();
+                let copy = self.unit.regs[reg as usize].clone();
+                let source = &mut self.unit.regs[source as usize];
+                if source.name.is_empty() {
+                    (source.name, source.part_of) = (copy.name, copy.part_of);
+                    source.stands_for = source.stands_for.or(copy.stands_for);
                 }
             }
             self.unit.code[at].ins[index] = from;

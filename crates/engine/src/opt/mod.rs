@@ -40,6 +40,7 @@ pub use urns::MOST_COLOURS;
 use crate::analysis::{finite, ranges};
 use crate::ir::{Arg, Kind, Op, Reg, Unit, UnitId, Writer, listing, verify};
 use crate::runtime::Heap;
+pub use caps::Bounds;
 use caps::Demand;
 
 /// Each round lets one more layer of collections through, as in a sum over a map over a pool.

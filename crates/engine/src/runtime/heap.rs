@@ -15,7 +15,7 @@ use indexmap::IndexMap;
 use oddsmith_core::{Ratio, Value};
 
 use super::{Fault, MOST_ITEMS};
-use crate::ir::{Form, Kind};
+use crate::ir::Kind;
 
 pub type Word = i64;
 
@@ -321,12 +321,7 @@ impl Heap {
             Kind::Label => Value::Label(self.labels[word as usize].clone()),
             Kind::Tuple(kinds) => {
                 let fields = self.words(word).iter().zip(kinds.iter());
-                let mut fields: Vec<Value> = fields.map(|(&field, kind)| self.written_out(field, kind)).collect::<Result<_, _>>()?;
-                match (&kinds.form, &mut fields[..]) {
-                    (Form::Record(names), _) => Value::Record(names.iter().cloned().zip(fields).collect()),
-                    (Form::Map, [Value::List(keys), Value::List(values)]) => Value::Map(keys.drain(..).zip(values.drain(..)).collect()),
-                    _ => Value::Tuple(fields),
-                }
+                kind.of_parts(fields.map(|(&field, kind)| self.written_out(field, kind)).collect::<Result<_, _>>()?)
             }
             Kind::List(kind) => Value::List(items(kind)?),
             Kind::Bag(kind) => Value::Bag(items(kind)?),

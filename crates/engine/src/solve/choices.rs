@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use oddsmith_core::forward::Horizon;
 use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer, Graph, To};
 use oddsmith_core::{
-    Detail, EXACT_WORK, End, Exact, Float, Halt, Mass, Meter, Odds, Player, Ratio,
+    Detail, End, Exact, Float, Halt, Mass, Meter, Odds, Player, Ratio,
 };
 
 use super::decisions::{Opening, decision};
@@ -49,12 +49,12 @@ pub fn solve(
     wanted: &[usize],
     solution: &mut Solution,
 ) -> Result<Vec<Answered>, Failure> {
-    let mut draft = job.draft(passes);
+    let (job, mut draft) = (job.for_output(0), job.draft(passes));
     draft.simplify();
     let mode = job.question.mode;
     let simulates = matches!(mode, Mode::Simulate { .. });
     let (wants_first, wants_strategy) =
-        (wanted.contains(&0) && !simulates, wanted != [0] || simulates);
+        (wanted.contains(&0) && !simulates, wanted != [0] || simulates || job.question.plays.is_some());
     let mut search = Search { job, goal, codes: Vec::new(), scale: 1, wants_first, wants_strategy };
     let (mut shrinking, mut in_floats) = (passes, mode == Mode::Float);
     let without_kernels = |solution: &mut Solution| {
@@ -62,7 +62,7 @@ pub fn solve(
     };
     let (solved, seen) = loop {
         let seen = search.compile(&mut draft, shrinking);
-        let budget = (mode == Mode::Auto || simulates).then_some(EXACT_WORK);
+        let budget = (mode == Mode::Auto || simulates).then_some(job.question.exact_work);
         match if in_floats {
             search.attempt::<Float>(&mut draft.optimiser.heap, &seen, None)
         } else {
@@ -110,6 +110,9 @@ pub fn solve(
     );
     draft.optimiser.passes = passes;
     opt::follow(&mut draft.main, &seen);
+    if let Some(wanted) = &job.question.plays {
+        solution.plays = super::plays::find(job, draft.clone(), &strategy, wanted)?;
+    }
     if simulates {
         return simulate::run(job, draft, Some(&strategy), wanted, solution);
     }
@@ -143,21 +146,7 @@ impl Search<'_> {
         let slice = optimiser.parts(slice, kinds).swap_remove(0);
         let compiled = optimiser.compile(slice, Some(kinds));
         self.codes = vm::assemble(compiled.units, &optimiser.heap);
-        let seen = |held: &vm::Held| {
-            let (low, high) = compiled.capped.get(&held.reg).copied().unwrap_or_default();
-            (held.reg, low, high)
-        };
-        self.choices()
-            .map(|(id, at)| (id, self.codes[0].places[at].state.iter().map(seen).collect()))
-            .collect()
-    }
-
-    /// Each choice's number and place.
-    fn choices(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.codes[0].unit.code.iter().enumerate().filter_map(|(at, instr)| match instr.op {
-            Op::Choose { id, .. } => Some((id, at)),
-            _ => None,
-        })
+        seen(&self.codes[0], &compiled.capped)
     }
 
     fn unbounded(&self) -> Failure {
@@ -184,7 +173,7 @@ impl Search<'_> {
             _ => MOST_STATES,
         };
         let detail =
-            if question.summary || !self.wants_first { Detail::Moments } else { Detail::Outcomes };
+            if self.job.summary || !self.wants_first { Detail::Moments } else { Detail::Outcomes };
         let horizon = if self.codes[1..].iter().all(|code| code.size == Size::Finite) {
             Horizon::Finite
         } else {
@@ -221,6 +210,14 @@ impl Search<'_> {
         };
         let part = Odds::new(1, self.scale as u64);
         let mut value = best.value.scaled(part);
+        let choice_nodes = || (0..graph.node_count() as u32).filter(|&node| graph.player(node) != Player::Chance);
+        let first_met = match &question.situation[..] {
+            [] => Opening::of(&graph, |node| Unpacker::new(&states[node as usize]).word()),
+            situation => match Opening::at(situation, choice_nodes(), |node| decision(&mut machine, &states[node as usize], Vec::new(), 0, seen))? {
+                Ok(found) => found,
+                Err(failure) => return Ok(Err(failure)),
+            },
+        };
         let mut decision = |node: u32, so_far: i64| {
             let worth = |option: u32| {
                 let mut worth = best.worth_of(&graph, option)?;
@@ -236,9 +233,6 @@ impl Search<'_> {
                 seen,
             )
         };
-        let choice_nodes =
-            || (0..graph.node_count() as u32).filter(|&node| graph.player(node) != Player::Chance);
-        let first_met = Opening::of(&graph);
         let opening = first_met
             .shown()
             .map(|(node, so_far)| decision(node, so_far))
@@ -250,11 +244,12 @@ impl Search<'_> {
         let inline =
             |at: usize| self.codes[0].places[at].state.iter().map(|held| held.inline).collect();
         let strategy = Strategy {
-            sites: self.choices().map(|(id, at)| (id, (at as u32, inline(at)))).collect(),
+            sites: choices(&self.codes[0]).map(|(id, at)| (id, (at as u32, inline(at)))).collect(),
             picks: choice_nodes()
                 .filter(|_| self.wants_strategy)
                 .map(|node| (states[node as usize].clone(), best.picks[node as usize]))
                 .collect(),
+            learned: None,
         };
         let warnings = self
             .warnings(best.stalls, best.too_close.map(|node| self.span_of(&states[node as usize])));
@@ -294,6 +289,7 @@ impl Search<'_> {
                     .iter()
                     .any(|instr| matches!(instr.op, Op::Choose { opponent: true, .. })),
                 value,
+                sampled: false,
                 opening,
                 opening_count: first_met.count(),
                 opening_from_here: first_met.counts_from_here(),
@@ -339,7 +335,7 @@ impl Search<'_> {
                 meter,
             )?;
         }
-        totals.output(self.job.question.summary)
+        totals.output(self.job.summary)
     }
 
     fn span_of(&self, state: &Key) -> Span {
@@ -381,10 +377,27 @@ impl Search<'_> {
             )
         });
         let close = too_close.map(|span| {
-            remark("options here are too close for floats to tell apart, so figures other than the goal may be those of another best play", span, "--exact settles it")
+            remark("options here are too close for floats to tell apart, so figures other than the goal may be those of another best play", span, "solving it in fractions settles it")
         });
         stalling.into_iter().chain(close).collect()
     }
+}
+
+/// What each choice depends on.
+pub fn seen(code: &Code, capped: &opt::Bounds) -> HashMap<usize, Seen> {
+    let seen = |held: &vm::Held| {
+        let (low, high) = capped.get(&held.reg).copied().unwrap_or_default();
+        (held.reg, low, high)
+    };
+    choices(code).map(|(id, at)| (id, code.places[at].state.iter().map(seen).collect())).collect()
+}
+
+/// Each choice's number and place.
+fn choices(code: &Code) -> impl Iterator<Item = (usize, usize)> {
+    code.unit.code.iter().enumerate().filter_map(|(at, instr)| match instr.op {
+        Op::Choose { id, .. } => Some((id, at)),
+        _ => None,
+    })
 }
 
 /// The worth of the plays that are not discarded, from that of all plays; none if there are none.

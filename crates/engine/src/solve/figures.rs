@@ -204,6 +204,16 @@ impl<W: Arithmetic> Totals<W> {
             rest: rest.map_or_else(none, |rest| figure(&rest, None))?,
             endless: endless
                 .map_or_else(none, |endless| figure(&endless, self.unexplored.clone()))?,
+            evidence: match self.kept.clone().flatten() {
+                // The plays that were not explored count as kept, and may not be.
+                Some(kept) if let Some((most, rest)) = kept.size().zip(self.unexplored.as_ref().and_then(W::size)) => {
+                    let mut least = most;
+                    least.sub(&rest);
+                    clamped(Figure::Bounded { value: most.approx(), low: least.low(), high: most.high() }, 1.0)
+                }
+                Some(kept) => clamped(kept.figure().ok_or(Halt::NotInvertible)?, 1.0),
+                None => Figure::Exact(RBig::ONE),
+            },
             counts: None,
         }))
     }
@@ -355,7 +365,7 @@ pub fn reduce_modulo(solution: &mut Solution, prime: u64) -> Result<(), Failure>
                 return Err(refusal(
                     format!("{what} has no residue, since it is not known exactly"),
                     None,
-                    "`--summary` gives the exact mean of a tally; otherwise leave out --mod",
+                    "a summary gives the exact mean of a tally; otherwise solve it without a modulus",
                 ));
             }
         };
@@ -370,6 +380,7 @@ pub fn reduce_modulo(solution: &mut Solution, prime: u64) -> Result<(), Failure>
         let others = [
             ("mean", output.mean.as_mut()),
             ("variance", output.variance.as_mut()),
+            ("evidence", Some(&mut output.evidence)),
             ("rest", Some(&mut output.rest)),
             ("endless share", Some(&mut output.endless)),
         ];

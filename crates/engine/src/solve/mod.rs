@@ -4,11 +4,15 @@ mod choices;
 mod decisions;
 mod figures;
 mod long_run;
+mod plays;
+mod sampled;
 mod simulate;
+mod situation;
+mod survey;
 mod tails;
 mod task;
 
-use oddsmith_core::{Control, Halt, Limit, Stop};
+use oddsmith_core::{Control, Halt, Limit, Remedy, Stop};
 use rayon::prelude::*;
 
 use crate::ir::{Model, Span, Unit, listing};
@@ -16,6 +20,7 @@ use crate::opt::{self, Optimiser, Pass, Passes};
 use crate::runtime::{Cause, Fault, Heap, Word};
 use crate::solution::{Failure, Mode, Output, Question, Remark, Solution, Stats};
 use crate::vm::{self, Mishap, Played, Simulator, Strategy, Trouble};
+pub use survey::{Survey, survey};
 use task::Task;
 
 /// What is asked, of what.
@@ -24,6 +29,8 @@ struct Job<'a> {
     model: &'a Model,
     question: &'a Question,
     control: &'a Control,
+    /// Of the output at hand.
+    summary: bool,
 }
 
 /// A model, or a slice of it, on its way through the passes.
@@ -54,17 +61,22 @@ struct Answered {
 
 /// Solves or simulates a model, on the threads of rayon's current pool.
 pub fn solve(model: &Model, question: &Question, control: &Control) -> Result<Solution, Failure> {
-    let job = Job { model, question, control };
+    let job = Job { model, question, control, summary: question.summary };
     let mut solution = Solution {
         mode: if question.mode == Mode::Auto { Mode::Exact } else { question.mode },
         params: model.params.clone(),
         outputs: Vec::new(),
         best_play: None,
+        plays: Vec::new(),
         warnings: Vec::new(),
         stats: Stats::default(),
     };
     let wanted = job.wanted();
     let answers = match (model.goal, question.mode) {
+        (Some(goal), Mode::Simulate { .. }) if question.sampled => {
+            oddsmith_core::beyond_starter();
+            sampled::solve(job, goal, &wanted, &mut solution)?
+        }
         (Some(goal), _) => {
             oddsmith_core::beyond_starter();
             choices::solve(job, goal, question.passes, &wanted, &mut solution)?
@@ -90,6 +102,12 @@ pub fn solve(model: &Model, question: &Question, control: &Control) -> Result<So
             answers.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?
         }
     };
+    if let (Some(wanted), None) = (&question.plays, model.goal) {
+        oddsmith_core::beyond_starter();
+        let mut draft = job.draft(question.passes.only(AS_WRITTEN));
+        draft.simplify();
+        solution.plays = plays::find(job, draft, &Strategy::default(), wanted)?;
+    }
     for answer in answers {
         if answer.in_floats {
             solution.mode = Mode::Float;
@@ -105,7 +123,7 @@ pub fn solve(model: &Model, question: &Question, control: &Control) -> Result<So
 
 /// The code that is solved for each output that is asked for, as text.
 pub fn optimised_ir(model: &Model, question: &Question, control: &Control) -> String {
-    let job = Job { model, question, control };
+    let job = Job { model, question, control, summary: question.summary };
     let (wanted, mut draft) = (job.wanted(), job.draft(question.passes));
     let mut text = String::new();
     for (slice, &output) in draft.slices(&wanted).into_iter().zip(&wanted) {
@@ -150,7 +168,15 @@ pub fn evaluate(
 }
 
 impl Job<'_> {
+    fn for_output(self, output: usize) -> Self {
+        let own = self.question.wanted.iter().flatten().find(|wanted| wanted.0 == output);
+        Job { summary: own.map_or(self.question.summary, |own| own.1), ..self }
+    }
+
     fn wanted(self) -> Vec<usize> {
+        if let Some(wanted) = &self.question.wanted {
+            return wanted.iter().map(|wanted| wanted.0).collect();
+        }
         self.question
             .output
             .map_or_else(|| (0..self.model.outputs.len()).collect(), |output| vec![output])
@@ -208,7 +234,11 @@ fn refusal(message: impl Into<String>, span: Option<Span>, help: &str) -> Failur
 }
 
 fn limit(message: impl Into<String>, advice: impl Into<String>) -> Failure {
-    Failure::Limit { limit: Limit { message: message.into(), advice: advice.into() }, span: None }
+    Failure::Limit { limit: Limit { message: message.into(), advice: advice.into(), remedies: &[] }, span: None }
+}
+
+fn remedied(message: &str, remedies: &'static [Remedy]) -> Failure {
+    Failure::Limit { limit: Limit { message: message.into(), advice: String::new(), remedies }, span: None }
 }
 
 impl From<Trouble> for Failure {
@@ -216,14 +246,14 @@ impl From<Trouble> for Failure {
         match trouble {
             Trouble::Fault(mishap) => {
                 let Mishap { fault, span, play } = *mishap;
-                let (span, (cause, message, help)) = (Some(span), *fault.0);
+                let (span, (cause, message, help, remedies)) = (Some(span), *fault.0);
                 match cause {
                     Cause::Limit => Failure::Limit {
-                        limit: Limit { message, advice: help.unwrap_or_default().into() },
+                        limit: Limit { message, advice: help.unwrap_or_default(), remedies },
                         span,
                     },
                     _ => Failure::Fault {
-                        remark: Remark { message, span, help: help.map(Into::into) },
+                        remark: Remark { message, span, help },
                         play,
                     },
                 }
@@ -232,17 +262,11 @@ impl From<Trouble> for Failure {
                 Halt::Stop(Stop::Cancelled) => Failure::Cancelled,
                 Halt::Stop(Stop::Limit(limit)) => Failure::Limit { limit, span: None },
                 Halt::NotInvertible => {
-                    limit("a chance is too uncertain in floats to divide by", "try --exact")
+                    remedied("a chance is too uncertain in floats to divide by", &[Remedy::Fractions])
                 }
-                _ => limit(
-                    "the model could not be solved within the work allowed",
-                    "try --simulate 1000000",
-                ),
+                _ => remedied("the model could not be solved within the work allowed", &[Remedy::Simulation]),
             },
-            _ => limit(
-                "the model's numbers or recursion go further than can be followed",
-                "try --simulate 1000000",
-            ),
+            _ => remedied("the model's numbers or recursion go further than can be followed", &[Remedy::Simulation]),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Playing a model at random, many times.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use foldhash::HashMap;
 use oddsmith_core::estimate::LONGEST_PLAY;
@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::task::{find_play, plain_settings};
 use super::{AS_WRITTEN, Answered, Draft, Job};
-use crate::ir::Op;
+use crate::ir::{Kind, Op};
 use crate::opt::Pass;
-use crate::runtime::{Heap, Key, Word};
+use crate::runtime::{Heap, Key, Word, is_small};
 use crate::solution::{Counts, Failure, Mode, Remark, Solution, Stats, output_of_counts};
 use crate::vm::{self, Code, Machine, Played, Simulator, Solver, Strategy, Trouble, WARM_UP};
 
@@ -49,13 +49,12 @@ pub fn run(
         plays,
         seed,
         done: AtomicU64::new(0),
+        grains: job.model.outputs.iter().map(|_| AtomicU32::new(0)).collect(),
     };
-    let batch = plays.div_ceil(256).clamp(1, 1 << 16);
-    let batches = (0..plays.div_ceil(batch)).into_par_iter();
-    let play = |index: u64| {
-        table.play(first.wrapping_add(index * batch), batch.min(plays - index * batch))
-    };
-    let counts = batches.map(play).try_reduce(Vec::new, |sums, more| Ok(added(sums, more)));
+    let counts = table.play_all(first).map(|(counts, plays)| {
+        solution.mode = Mode::Simulate { plays, seed, first };
+        counts
+    });
     let counts = counts.map_err(|trouble| {
         find_play(trouble, &table.control_only, &mut table.heap.clone(), job, strategy)
     })?;
@@ -74,7 +73,7 @@ pub fn run(
     let answer = |&output: &usize| {
         let counts =
             Counts { range: ranges[output], ..counts.get(output).cloned().unwrap_or_default() };
-        let output = output_of_counts(&job.model.outputs[output], counts, job.question.summary);
+        let output = output_of_counts(&job.model.outputs[output], counts, job.for_output(output).summary);
         Answered { output, in_floats: false, stats: Stats::default() }
     };
     Ok(wanted.iter().map(answer).collect())
@@ -91,9 +90,43 @@ struct Table<'a> {
     plays: u64,
     seed: u64,
     done: AtomicU64,
+    /// By output, a [`Counts::grain`] that the sum will have at least, to count in from the start.
+    grains: Vec<AtomicU32>,
 }
 
 impl Table<'_> {
+    /// The counts of each output, and how many plays there was time for.
+    fn play_all(&self, first: u64) -> Result<(Vec<Counts>, u64), Trouble> {
+        let Some(clock) = &self.job.question.clock else { return Ok((self.play_together(first, self.plays)?, self.plays)) };
+        let (begun, mut counts, mut done, mut round) = (clock.share(), Vec::new(), 0, self.plays.min(2));
+        while round > 0 {
+            match self.play_together(first + done, round) {
+                Ok(more) => (counts, done) = (self.added(counts, more), done + round),
+                Err(Trouble::Halt(_)) if done > 0 && clock.share() >= 1.0 => break,
+                Err(trouble) => return Err(trouble),
+            }
+            let affordable = done as f64 * 0.8 * (1.0 - clock.share()) / (clock.share() - begun).max(1e-9);
+            round = (affordable as u64).min(3 * done).min(self.plays - done) * u64::from(affordable > done as f64 / 16.0);
+        }
+        Ok((counts, done))
+    }
+
+    fn play_together(&self, first: u64, plays: u64) -> Result<Vec<Counts>, Trouble> {
+        let batch = plays.div_ceil(256).clamp(1, 1 << 16);
+        let play = |index: u64| self.play(first.wrapping_add(index * batch), batch.min(plays - index * batch));
+        let add = |sums, more| Ok(self.added(sums, more));
+        (0..plays.div_ceil(batch)).into_par_iter().map(play).try_reduce(Vec::new, add)
+    }
+
+    fn added(&self, mut sums: Vec<Counts>, more: Vec<Counts>) -> Vec<Counts> {
+        sums.resize(sums.len().max(more.len()), Counts::default());
+        for (output, (sum, more)) in sums.iter_mut().zip(more).enumerate() {
+            sum.add(more, self.job.for_output(output).summary);
+ self.grains[output].fetch_max(sum.grain, Ordering::Relaxed);
+        }
+        sums
+    }
+
     /// The counts of each output over a run of plays.
     fn play(&self, first: u64, plays: u64) -> Result<Vec<Counts>, Trouble> {
         let mut heap = self.heap.clone();
@@ -109,12 +142,17 @@ impl Table<'_> {
         let mut seen: Vec<HashMap<[Word; 2], u64>> =
             vec![HashMap::default(); self.job.model.outputs.len()];
         let (mut cut, mut discarded) = (0, 0);
+        let grains: Vec<u32> = self.grains.iter().map(|grain| grain.load(Ordering::Relaxed)).collect();
+        let coarsened = |[kind, word]: [Word; 2], grain: u32| match grain > 0 && is_small(word) && self.job.model.kinds[kind as usize] == Kind::Number {
+            true => [kind, word >> grain << grain],
+            false => [kind, word],
+        };
         for play in 0..plays {
             match simulator.play(Random::for_play(self.seed, first.wrapping_add(play)))? {
                 Played::Ended(values) => seen
                     .iter_mut()
                     .zip(values.as_chunks().0)
-                    .for_each(|(seen, value)| *seen.entry(*value).or_default() += 1),
+                    .zip(&grains).for_each(|((seen, value), &grain)| *seen.entry(coarsened(*value, grain)).or_default() += 1),
                 Played::Discarded => discarded += 1,
                 Played::Cut => cut += 1,
             }
@@ -124,8 +162,8 @@ impl Table<'_> {
             self.done.fetch_add(plays, Ordering::Relaxed) + plays,
             Some(self.plays),
         )?;
-        let counts = |seen: HashMap<[Word; 2], u64>| {
-            let mut counts = Counts { cut, discarded, ..Counts::default() };
+        let counts = |(seen, grain): (HashMap<[Word; 2], u64>, u32)| {
+            let mut counts = Counts { cut, discarded, grain, ..Counts::default() };
             for ([kind, word], count) in seen {
                 let value = heap
                     .value(word, &self.job.model.kinds[kind as usize])
@@ -134,7 +172,7 @@ impl Table<'_> {
             }
             Ok(counts)
         };
-        seen.into_iter().map(counts).collect()
+        seen.into_iter().zip(grains).map(counts).collect()
     }
 
     /// Whether no end can be reached from this loop head, as far as a short search can prove.
@@ -196,18 +234,6 @@ impl Table<'_> {
         heap.release(scratch);
         stuck
     }
-}
-
-fn added(mut sums: Vec<Counts>, more: Vec<Counts>) -> Vec<Counts> {
-    sums.resize(sums.len().max(more.len()), Counts::default());
-    for (sum, more) in sums.iter_mut().zip(more) {
-        more.outcomes
-            .into_iter()
-            .for_each(|(value, count)| *sum.outcomes.entry(value).or_default() += count);
-        sum.cut += more.cut;
-        sum.discarded += more.discarded;
-    }
-    sums
 }
 
 /// Bounds that the range analysis proves for an output, if it finds any.

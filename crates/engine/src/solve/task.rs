@@ -39,6 +39,7 @@ pub struct Task<'a> {
 
 impl<'a> Task<'a> {
     pub fn new(job: Job<'a>, slice: Draft, output: usize, strategy: &'a Strategy) -> Task<'a> {
+        let job = job.for_output(output);
         Task {
             job,
             passes: slice.optimiser.passes,
@@ -48,7 +49,7 @@ impl<'a> Task<'a> {
             heap: Heap::default(),
             parts: Vec::new(),
             fired: Firings::default(),
-            detail: if job.question.summary { Detail::Moments } else { Detail::Outcomes },
+            detail: if job.summary { Detail::Moments } else { Detail::Outcomes },
             scale: 1,
             began_listing: false,
             stats: Stats::default(),
@@ -82,7 +83,7 @@ impl<'a> Task<'a> {
                     self.passes = self.passes.without(&[Pass::Kernels])
                 }
                 Err(fault @ Trouble::Fault(_)) => return Err(self.with_play(fault).into()),
-                Err(trouble) => return Err(self.explained(trouble.into())),
+                Err(trouble) => return Err(trouble.into()),
             }
         };
         // If only the listing was too much for fractions, the mean and variance need not be floats.
@@ -137,8 +138,8 @@ impl<'a> Task<'a> {
 
     /// The output or why there is none, and whether it is in floats.
     fn in_mode(&mut self, mode: Mode) -> Result<(Result<Output, Failure>, bool), Trouble> {
-        let summary = self.job.question.summary;
-        let budget = (mode == Mode::Auto).then_some(EXACT_WORK);
+        let summary = self.job.summary;
+        let budget = (mode == Mode::Auto).then_some(self.job.question.exact_work);
         let mut prime = match mode {
             Mode::Float => return Ok((self.in_floats()?.output(summary)?, true)),
             // The page is smaller without this arithmetic. It reduces the exact answer.
@@ -303,27 +304,6 @@ impl<'a> Task<'a> {
     fn with_play(&mut self, fault: Trouble) -> Trouble {
         self.compile(self.passes.only(&[AS_WRITTEN, &[Pass::Caps]].concat()));
         find_play(fault, &self.parts[0], &mut self.heap, self.job, self.strategy)
-    }
-
-    /// Adds to a limit on memory which variables make the states.
-    fn explained(&mut self, failure: Failure) -> Failure {
-        let Failure::Limit { mut limit, span: None } = failure else { return failure };
-        let meter = Meter::new(self.job.control, Some(EXACT_WORK / 8));
-        let settings = plain_settings(Horizon::Finite, self.scale);
-        let mut solver =
-            Solver::<Float>::new(&self.parts[0], &mut self.heap, &meter, settings, self.strategy);
-        solver.census = Some(Census::default());
-        // It only has to get far enough to show where the states are.
-        let _ = solver.solve(0, &[]);
-        let busiest = solver
-            .census
-            .and_then(|census| busiest(&census, &self.parts[0]))
-            .filter(|busiest| busiest.states > 1000);
-        if let Some((name, _)) = busiest.as_ref().and_then(|busiest| busiest.variables.first()) {
-            limit.advice =
-                format!("most states differ in `{name}`: keep less in it; or {}", limit.advice);
-        }
-        Failure::Limit { limit, span: busiest.map(|busiest| busiest.span) }
     }
 }
 

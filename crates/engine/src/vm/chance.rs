@@ -112,6 +112,9 @@ impl<W: Weight> Machine<'_, '_, W> {
                     .pick(id, &seen, &mut self.solver.packer, heap)
                     .map_err(|fault| self.fault(fault, at))?;
                 self.frame[place.outs[0] as usize] = self.solver.heap.words(a)[pick];
+                if self.log.is_some() {
+                    self.log_roll(at);
+                }
                 return Ok(Next::GoOn);
             }
             _ => self.look_up(at, odds, out)?,
@@ -200,8 +203,7 @@ pub fn listed_sides(low: Word, high: Word) -> Result<usize, Fault> {
         sides if sides <= MOST_ITEMS as u64 => Ok(sides as usize),
         _ => Err(Fault::limit(
             "a die may have 2,000,000 sides, unless it is only compared",
-            "compare it where it is rolled, as in `d(n) <= k`, or try --simulate 1000000",
-        )),
+            "compare it where it is rolled, as in `d(n) <= k`").remedied_by(&[oddsmith_core::Remedy::Simulation])),
     }
 }
 
@@ -306,4 +308,8 @@ pub fn empty_bag() -> Fault {
 
 pub fn nothing_to_pick() -> Fault {
     Fault::new("there is nothing to pick from", Some("check `size()` first"))
+}
+
+pub fn nothing_to_choose() -> Fault {
+    Fault::new("there is nothing to choose from: the list is empty", Some("check `size()` first"))
 }

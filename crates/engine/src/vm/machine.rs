@@ -18,6 +18,7 @@ use crate::runtime::{Fault, Key, Unpacker, Word, is_small};
 
 /// Once a step has forked this many ways, its plays merge before they fork again.
 const WIDE: u32 = 8;
+const MANY_OPTIONS: usize = 6;
 /// Turns of loops without chance that one step takes, and scratch words that they may use.
 const TURNS_IN_A_STEP: u32 = 4096;
 const SCRATCH_IN_A_STEP: usize = 1 << 20;
@@ -397,10 +398,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         let options = self.read(place.ins[0]);
         let count = self.solver.heap.words(options).len();
         if count == 0 {
-            let fault = Fault::new(
-                "there is nothing to choose from: the list is empty",
-                Some("check `size()` first"),
-            );
+            let fault = super::chance::nothing_to_choose();
             return Err(Trouble::at(fault, self.code.unit.code[at].span));
         }
         out.player = if self.solver.settings.maximizes != opponent {
@@ -413,7 +411,8 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 out.end_option();
             }
             this.frame[place.outs[0] as usize] = this.solver.heap.words(options)[index];
-            this.width = 1;
+            // Many options forget much of the state, so that their plays meet again before the next roll.
+            this.width = if count >= MANY_OPTIONS { WIDE } else { 1 };
             Odds::ONE
         })?;
         out.end_option();

@@ -3,6 +3,7 @@
 mod chance;
 mod code;
 mod features;
+mod learner;
 mod machine;
 mod pools;
 mod reshape;
@@ -12,9 +13,11 @@ mod solver;
 mod trace;
 
 use foldhash::HashMap;
-use oddsmith_core::{Halt, Stop, Value};
+use oddsmith_core::{Halt, Remedy, Stop, Value};
 
 pub use code::{Code, Held, Size, assemble};
+pub use learner::{Learned, Player};
+pub use trace::{Roll, joined};
 pub use machine::{Ending, Machine};
 pub use simulator::{Played, Simulator, WARM_UP};
 pub use solver::{Census, Settings, Solver};
@@ -58,7 +61,7 @@ impl Trouble {
     fn limit_at(self, span: Span, advice: &'static str) -> Trouble {
         match &self {
             Trouble::Halt(halt) if let Halt::Stop(Stop::Limit(limit)) = &**halt => {
-                Trouble::at(Fault::limit(&limit.message, advice), span)
+                Trouble::at(Fault::limit(&limit.message, advice).remedied_by(&[Remedy::Summary, Remedy::Floats, Remedy::Simulation]), span)
             }
             _ => self,
         }
@@ -96,6 +99,8 @@ pub struct Strategy {
     /// By choice: its site in the slice that was solved, and which of its values are inline there.
     pub sites: HashMap<usize, (u32, Vec<bool>)>,
     pub picks: HashMap<Key, u32>,
+    /// In place of those, for a game that was not solved.
+    pub learned: Option<Learned>,
 }
 
 impl Strategy {

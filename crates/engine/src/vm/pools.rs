@@ -13,8 +13,6 @@ use crate::ir::Span;
 use crate::ir::{Fold, Instr, Op, Source};
 use crate::runtime::{Fault, Key, Need, Word, is_small};
 
-const SMALLER_POOL: &str = "use fewer or smaller dice. The mean and variance of a sum need only \
-    --summary, floats take less room than fractions, and --simulate 1000 rolls up to 2,000,000 dice";
 
 /// What has been worked out about dice.
 pub struct Dice<W> {
@@ -52,7 +50,7 @@ impl<W: Weight> Solver<'_, W> {
             Op::Share => self.share(args[1], Some(args[2]), args[3], instr.span),
             Op::Total { source, fold, times } => {
                 let total = self.total(source, fold, times, args, instr.span);
-                total.map(Rc::new).map_err(|trouble| trouble.limit_at(instr.span, SMALLER_POOL))
+                total.map(Rc::new).map_err(|trouble| trouble.limit_at(instr.span, "use fewer or smaller dice"))
             }
             _ => unreachable!("{:?} has no table", instr.op),
         }
@@ -192,7 +190,7 @@ impl<W: Weight> Solver<'_, W> {
         if count > MOST_IN_A_POOL {
             let message =
                 "a pool or hand may hold 100,000 dice or cards, unless it is only added up";
-            return Err(Trouble::at(Fault::limit(message, "try --simulate 1000"), span));
+            return Err(Trouble::at(Fault::limit(message, "").remedied_by(&[oddsmith_core::Remedy::Simulation]), span));
         }
         Ok(self.meter.spend((100 + count as u64 / 4) * count as u64)?)
     }

@@ -45,8 +45,7 @@ fn room_for_orders(heap: &Heap, bag: Word, memory: u64) -> Result<(), Fault> {
                         memory >> 20
                     ),
                     "read only the items that matter, with `pile[i]`, `pile.pop()` or `for card in pile`, or \
-                     `draw` them from a bag; or try --simulate 1000000",
-                ));
+                     `draw` them from a bag").remedied_by(&[oddsmith_core::Remedy::Simulation]));
             }
         }
         placed += copies;

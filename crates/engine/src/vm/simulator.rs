@@ -5,6 +5,7 @@ use oddsmith_core::{Control, Random};
 
 use super::chance::{self, coin, empty_bag, nothing_to_pick};
 use super::code::{Code, Fast, Place};
+use super::learner::{Offer, Player};
 use super::run::run;
 use super::{Strategy, Trouble};
 use crate::ir::{Fold, Op, Source, UnitId};
@@ -61,6 +62,11 @@ pub struct Simulator<'a> {
     pub yields: bool,
     /// Yields to pass over before the one that the play stands for.
     yields_left: u64,
+    pub player: Player,
+    /// Only code that a strategy is learnt on has one.
+    pub tally: f64,
+    /// What the running function's tally is multiplied by.
+    tally_factor: f64,
 }
 
 impl<'a> Simulator<'a> {
@@ -86,12 +92,15 @@ impl<'a> Simulator<'a> {
             dice_depth: 0,
             yields: false,
             yields_left: 0,
+ player: Player::default(), tally: 0.0, tally_factor: 1.0,
         }
     }
 
     #[inline]
     pub fn play(&mut self, random: Random) -> Result<Played<'_>, Trouble> {
         (self.random, self.length, self.dice_depth) = (random, 0, 0);
+        (self.tally, self.tally_factor) = (0.0, 1.0);
+        self.player.begin();
         if self.yields {
             self.yields_left = WARM_UP + self.random.below(WARM_UP);
         }
@@ -119,7 +128,7 @@ impl<'a> Simulator<'a> {
 
     /// Runs a unit to its end, which is left in `results`.
     fn call(&mut self, unit: UnitId, args: &[Word]) -> Result<(), Exit> {
-        let mut callers: Vec<(&Code, usize, usize)> = Vec::new();
+        let mut callers: Vec<(&Code, usize, usize, f64)> = Vec::new();
         let (mut code, mut base, mut at) = (&self.codes[unit], self.enter(unit, args), 0);
         loop {
             at = run(code, &mut self.stack[base..], self.heap, at)?;
@@ -130,7 +139,11 @@ impl<'a> Simulator<'a> {
                     self.turn(open, (base == 0).then_some(at))?;
                 }
                 (_, Op::Yield) if self.yields_left > 0 => self.yields_left -= 1,
-                (_, Op::End | Op::Yield) => {
+                (_, Op::Tally(times)) => {
+                    let amount = self.heap.ratio(self.stack[base + place.ins[0] as usize]).to_f64();
+                    self.tally += self.tally_factor * times.to_f64() * amount;
+                }
+                (_, Op::End | Op::EndWithTally | Op::Yield) => {
                     self.results.clear();
                     self.results.extend(
                         place
@@ -140,14 +153,15 @@ impl<'a> Simulator<'a> {
                     );
                     self.stack.truncate(base);
                     let Some(caller) = callers.pop() else { return Ok(()) };
-                    (code, base, at) = caller;
+                    (code, base, at, self.tally_factor) = caller;
                     for (&slot, &result) in code.places[at].outs.iter().zip(&self.results) {
                         self.stack[base + slot as usize] = result;
                     }
                 }
-                (_, Op::Call { unit, .. }) => {
+                (_, Op::Call { unit, times }) => {
                     self.turn(true, None)?;
-                    callers.push((code, base, at));
+                    callers.push((code, base, at, self.tally_factor));
+ self.tally_factor *= times.unwrap_or(1) as f64;
                     let args = self.arguments(place, base);
                     (code, base, at) = (&self.codes[*unit], self.enter(*unit, &args), 0);
                     continue;
@@ -211,7 +225,7 @@ impl<'a> Simulator<'a> {
             Op::Die | Op::DieAgainst(_) => {
                 first + self.random.below(chance::sides(first, read(1)).map_err(Ok)?) as Word
             }
-            Op::Total { source: Source::Uniform, fold: Fold::Sum, .. }
+            Op::Total { source: Source::Uniform, fold: Fold::Sum, times: None }
                 if (1..=64).contains(&first) && (1..1 << 32).contains(&read(4)) =>
             {
                 let (low, sides) = (read(3), (read(4) - read(3) + 1) as u64);
@@ -257,6 +271,13 @@ impl<'a> Simulator<'a> {
                 });
                 entries[passed.count()].0
             }
+            Op::Follow { id } if let Some(Strategy { learned: Some(learned), .. }) = self.strategy => {
+                if self.heap.size(args[0]) == 0 {
+                    return Err(Ok(chance::nothing_to_choose()));
+                }
+                let offer = Offer { choice: *id, options: args[0], seen: &args[1..], tally: self.tally };
+                self.heap.words(args[0])[learned.pick(&offer, &mut self.player, self.heap, &mut self.random)]
+            }
             Op::Follow { id } if let Some(strategy) = self.strategy => {
                 let pick =
                     strategy.pick(*id, &args[1..], &mut self.packer, self.heap).map_err(Ok)?;
@@ -289,9 +310,14 @@ impl<'a> Simulator<'a> {
                 let cards = self.cards(args[0], self.heap.size(args[0])).map_err(Ok)?;
                 self.heap.collect(cards, false)
             }
-            Op::Total { source, fold, .. } => {
+            Op::Total { source, fold, times } => {
                 let pool = self.pool(*source, args[0], &args[3..])?;
-                self.fold(pool, *fold, args[1], args[2]).map_err(Ok)?
+                let total = self.fold(pool, *fold, args[1], args[2]).map_err(Ok)?;
+                if let Some(times) = times {
+                    self.tally += self.tally_factor * *times as f64 * self.heap.ratio(total).to_f64();
+                    return Ok(());
+                }
+                total
             }
             Op::Orders => self.heap.collect([], false),
             _ => unreachable!("{op:?} is not simulated"),

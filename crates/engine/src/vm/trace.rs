@@ -12,10 +12,13 @@ use crate::runtime::{Key, MOST_ITEMS};
 /// States searched before the fault is reported without a play.
 const MOST_STATES: usize = 2_000_000;
 
-#[derive(Clone)]
-struct Roll {
-    span: Span,
-    value: Value,
+/// A roll, a draw or a choice.
+#[derive(Clone, Debug)]
+pub struct Roll {
+    pub span: Span,
+    pub value: Value,
+    /// The variables that still matter as it is made, if they are watched.
+    pub variables: Vec<(String, Value)>,
     /// Whether it is more of the pool that was begun at this place.
     continues: bool,
 }
@@ -25,6 +28,7 @@ struct Roll {
 pub struct Log {
     branch: Vec<Roll>,
     moves: Vec<Vec<Roll>>,
+    watches: bool,
 }
 
 impl Log {
@@ -45,27 +49,21 @@ impl<W: Weight> Machine<'_, '_, W> {
         let mut seen = HashSet::from_iter([start]);
         let mut moves = Moves::default();
         for index in 0..MOST_STATES {
-            self.log = Some(Log::default());
-            moves.clear();
-            let stepped = self
-                .step(&queue.get(index)?.0, &mut moves)
-                .and_then(|()| Ok(self.solver.meter.stepped(moves.list.len())?));
-            let log = self.log.take()?;
-            match stepped {
-                Ok(()) => {}
-                Err(Trouble::Fault(mut mishap)) => {
+            let logs = match self.logged_step(&queue.get(index)?.0, &mut moves, false) {
+                Ok(logs) => logs,
+                Err((Trouble::Fault(mut mishap), branch)) => {
                     let steps: Vec<usize> = std::iter::successors(Some(index), |&step| {
                         (step > 0).then(|| queue[step].1)
                     })
                     .collect();
                     let rolls =
-                        steps.into_iter().rev().flat_map(|step| &queue[step].2).chain(&log.branch);
-                    mishap.play.splice(0..0, joined(rolls));
+                        steps.into_iter().rev().flat_map(|step| &queue[step].2).chain(&branch);
+                    mishap.play.splice(0..0, joined(rolls).into_iter().map(|roll| (roll.span, roll.value)));
                     return Some(Trouble::Fault(mishap));
                 }
-                Err(trouble) => return Some(trouble),
-            }
-            for (next, rolls) in moves.list.drain(..).zip(log.moves) {
+                Err((trouble, _)) => return Some(trouble),
+            };
+            for (next, rolls) in moves.list.drain(..).zip(logs) {
                 if let Target::State(state) = next.to
                     && seen.insert(state.clone())
                 {
@@ -74,6 +72,15 @@ impl<W: Weight> Machine<'_, '_, W> {
             }
         }
         None
+    }
+
+    /// Steps a state, and gives the rolls of each move; or the trouble, with the rolls that led to it.
+    pub fn logged_step(&mut self, state: &Key, moves: &mut Moves<Key, W>, watches: bool) -> Result<Vec<Vec<Roll>>, (Trouble, Vec<Roll>)> {
+        self.log = Some(Log { watches, ..Log::default() });
+        moves.clear();
+        let stepped = self.step(state, moves).and_then(|()| Ok(self.solver.meter.stepped(moves.list.len())?));
+        let log = self.log.take().unwrap_or_default();
+        stepped.map(|()| log.moves).map_err(|trouble| (trouble, log.branch))
     }
 
     /// Notes what the fork at `at` has just given, and says how long the log was before.
@@ -93,11 +100,15 @@ impl<W: Weight> Machine<'_, '_, W> {
             }
             _ => instr.outs.first().and_then(|&reg| shown(reg, place.outs[0])),
         };
+        let watched = place.state.iter().filter(|held| self.log.as_ref().is_some_and(|log| log.watches) && !instr.outs.contains(&held.reg));
+        let named = watched.map(|held| (&self.code.unit.regs[held.reg as usize], held)).filter(|(register, _)| !register.hidden && !register.name.is_empty());
+        let variables = named.filter_map(|(register, held)| Some((register.name.clone(), shown(held.reg, held.slot)?))).collect();
         let Some(log) = &mut self.log else { return 0 };
         let length = log.branch.len();
         log.branch.extend(value.map(|value| Roll {
             span: instr.span,
             value,
+            variables,
             continues: matches!(instr.op, Op::Deal { .. } | Op::Share),
         }));
         length
@@ -105,21 +116,21 @@ impl<W: Weight> Machine<'_, '_, W> {
 }
 
 /// Makes one roll of each pool.
-fn joined<'a>(rolls: impl Iterator<Item = &'a Roll>) -> Vec<(Span, Value)> {
-    let mut play: Vec<(Span, Value)> = Vec::new();
+pub fn joined<'a>(rolls: impl Iterator<Item = &'a Roll>) -> Vec<Roll> {
+    let mut play: Vec<Roll> = Vec::new();
     for roll in rolls {
         let pool = roll
             .continues
-            .then(|| play.iter_mut().rfind(|earlier| earlier.0 == roll.span))
+            .then(|| play.iter_mut().rfind(|earlier| earlier.span == roll.span))
             .flatten();
         match (pool, &roll.value) {
-            (Some((_, Value::Bag(dice))), Value::Bag(more)) => {
+            (Some(Roll { value: Value::Bag(dice), .. }), Value::Bag(more)) => {
                 dice.extend(more.iter().cloned());
                 dice.sort();
             }
-            _ => play.push((roll.span, roll.value.clone())),
+            _ => play.push(roll.clone()),
         }
     }
-    play.retain(|roll| roll.1 != Value::Bag(Vec::new()));
+    play.retain(|roll| roll.value != Value::Bag(Vec::new()));
     play
 }

@@ -158,7 +158,7 @@ impl<'s, 'h> Checker<'s, 'h> {
             functions: self.functions,
             variables: self.variables[..used_variables].iter().map(variable).collect(),
             body,
-            outputs: self.outputs.names(),
+            outputs: self.outputs.names().into_iter().chain(self.model.asked.iter().map(|_| "question".into())).collect(),
             goal,
         };
         if !self.gave_up

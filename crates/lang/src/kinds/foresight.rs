@@ -219,7 +219,7 @@ impl Run<'_> {
         };
         self.store(place, added, whole.span)?;
         let held = self.read(Holder::Variable(place.var), whole.span)?;
-        let items = place.path.iter().fold(held, |held, step| held.part(step_of(step))).part(ITEMS);
+        let items = place.path.iter().flat_map(steps_of).fold(held, |held, step| held.part(step)).part(ITEMS);
         Ok(if change == Change::DrawMany { items.in_bag() } else { items })
     }
 
@@ -294,7 +294,7 @@ impl Run<'_> {
 
     /// Adds to the marks of a place.
     fn store(&mut self, place: &Place, marks: Marks, span: Span) -> Checked<()> {
-        let added = place.path.iter().rfold(marks, |marks, step| match step_of(step) {
+        let added = place.path.iter().flat_map(steps_of).rfold(marks, |marks, step| match step {
             ITEMS => marks.listed(),
             field => marks.within(field),
         });

@@ -162,16 +162,40 @@ impl<'s> Checker<'s, '_> {
     fn end_model(&mut self, mut returned: Vec<Returned<'s>>, in_order: bool, yields: bool, span: Span) -> Typed {
         let mut statements = Vec::new();
         if let Some(places) = self.places_of(&returned, span) {
-            if in_order && !returned.is_sorted_by_key(|output| places[output.name.text]) {
-                statements = returned.iter_mut().map(|output| self.hold(output)).collect();
-            }
+            let is_asked = |output: &Returned| self.model.mentioned.contains(&output.name.text);
+            let asked: Vec<bool> = returned.iter().map(is_asked).collect();
+            let holds_all = in_order && (asked.contains(&true) || !returned.is_sorted_by_key(|output| places[output.name.text]));
+            let held = returned.iter_mut().zip(asked).filter(|(_, asked)| holds_all || *asked);
+            statements = held.map(|(output, asked)| self.hold(output, asked)).collect();
             returned.sort_by_key(|output| places[output.name.text]);
             let without_mean = returned[0].leaves.iter().find(|(ty, _)| !ty.is_numeric());
             self.outputs.without_mean = self.outputs.without_mean.take().or(without_mean.cloned());
         }
-        let values = returned.into_iter().map(|output| output.value.expr).collect();
+        let asked = self.asked(&returned);
+        let values = returned.into_iter().map(|output| output.value.expr).chain(asked).collect();
         let end = if yields { self.make(Node::Yield(values), Ty::Nothing, span) } else { self.make(Node::Output(values), Ty::Never, span) };
         self.sequence(statements, end, span)
+    }
+
+    /// The outputs that questions add. They see the model's own, and none of its variables.
+    fn asked(&mut self, returned: &[Returned<'s>]) -> Vec<Expr> {
+        let held = returned.iter().filter_map(|output| match output.value.expr.node {
+            Node::Var(var) => Some((output.name.text, vec![var])),
+            _ => None,
+        });
+        let (outer, model) = (std::mem::replace(&mut self.frame.scope, held.collect()), self.model);
+        let asked = model.asked.iter().map(|asked| {
+            let (events, changes) = (self.frame.events.len(), self.frame.changes);
+            let name = Name { text: UNNAMED, span: asked.span };
+            let value = self.fenced("a question", |checker| checker.output(name, asked)).value.expr;
+            if self.frame.changes > changes || self.frame.events[events..].iter().any(|event| matches!(event, Event::Has(..))) {
+                self.report(Diagnostic::error("a question rolls and changes nothing", asked.span).with_help("do that in the model, and return it as an output"));
+            }
+            value
+        });
+        let asked = asked.collect();
+        self.frame.scope = outer;
+        asked
     }
 
     /// Where each output stands in the first `return`; `None` if the names are wrong.
@@ -202,11 +226,13 @@ impl<'s> Checker<'s, '_> {
     }
 
     /// Moves the working out of an output into a statement of its own.
-    fn hold(&mut self, output: &mut Returned) -> Expr {
+    fn hold(&mut self, output: &mut Returned, asked: bool) -> Expr {
         let (ty, span) = (output.value.ty.clone(), output.value.expr.span);
         if !output.leaves.iter().all(|(leaf, _)| self.holes.unify(leaf, &ty)) {
-            let message = "an output of mixed kinds needs the outputs in their usual order";
-            let help = "name them in the order of the model's first `return`";
+            let (message, help) = match asked {
+                true => ("a question cannot measure an output of mixed kinds", "return the number and the label as two outputs"),
+                false => ("an output of mixed kinds needs the outputs in their usual order", "name them in the order of the model's first `return`"),
+            };
             self.report(Diagnostic::error(message, span).with_help(help));
         }
         let var = self.temporary(ty, span);

@@ -17,6 +17,10 @@ pub struct Model<'s> {
     pub imports: Vec<(String, Span)>,
     /// Its first `yield`.
     pub yields: Option<Span>,
+    /// Further outputs that questions need, as expressions of the model's own.
+    pub asked: Vec<Expr<'s>>,
+    /// The names in those.
+    pub mentioned: Vec<&'s str>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -101,6 +101,7 @@ fn json(value: &Value) -> Json {
         Value::Tuple(items) | Value::List(items) | Value::Bag(items) => {
             items.iter().map(json).collect()
         }
+        other => other.to_string().into(),
     }
 }
 

@@ -104,7 +104,7 @@ impl Analysis {
             }
             (Method::Exact, _) => Err(Stop::limit(
                 "this position is too large to count in whole numbers",
-                "leave out --exact",
+                "count it in floats, which samples what is too wide",
             )),
             (Method::Auto, true) if board.unknown <= FLOAT_CELLS => {
                 counted::<f64>(board, survey, false, control)

@@ -80,7 +80,7 @@ fn diagnose(position: &Position, control: &Control) -> Result<Fault, Stop> {
         _ => format!("{} cannot all hold", listed(clues.iter().map(name).collect(), "and")),
     };
     if clues.iter().any(|clue| flags(clue) > 0) {
-        message += " (flags are trusted; --ignore-flags doubts them)";
+        message += " (flags are trusted)";
     }
     Ok(Fault::Impossible { message: format!("no layout fits: {message}"), clues })
 }

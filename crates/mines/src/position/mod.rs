@@ -1,11 +1,15 @@
 //! A board as its player sees it.
 
+mod lines;
 mod read;
+mod splitter;
 mod symbols;
+mod tokens;
 
 use std::fmt;
 
-pub use read::Splitter;
+pub use splitter::Splitter;
+pub use symbols::Symbols;
 
 use crate::board::{Board, Tile};
 use crate::{Fault, Point, Shape};
@@ -62,6 +66,25 @@ impl Position {
     pub fn without_flags(&self) -> Position {
         let plain = |&cell: &Cell| if cell == Cell::Flagged { Cell::Covered } else { cell };
         Position { shape: self.shape, cells: self.cells.iter().map(plain).collect() }
+    }
+
+    /// A taller position in which the total says nothing about these cells: a row of flags walls
+    /// off as many covered cells as there are here, to take the mines that are left over.
+    pub fn with_any_total(&self) -> Result<Position, Fault> {
+        let (Shape { width, height, .. }, mut cells) = (self.shape, self.cells.clone());
+        for (x, cell) in cells[(height - 1) * width..].iter_mut().enumerate() {
+            if let Cell::Opened(number) = cell {
+                *number += (x.saturating_sub(1)..width.min(x + 2)).len() as u8;
+            }
+        }
+        cells.extend([Cell::Flagged].repeat(width).into_iter().chain([Cell::Covered].repeat(width * height)));
+        let mines = width + self.cells.iter().filter(|cell| !matches!(cell, Cell::Opened(_))).count();
+        Position::new(Shape::new(width, 2 * height + 1, mines)?, cells)
+    }
+
+    /// Whether some layout fits.
+    pub fn fits(&self) -> bool {
+        self.board().settle().is_ok() && crate::analysis::Analysis::new(self, Default::default(), &Default::default()).is_ok()
     }
 
     /// The position with nothing deduced yet.

@@ -10,7 +10,7 @@ pub fn analyse(position: &Position, method: Method) -> Result<Analysis, Fault> {
 }
 
 pub fn parse(text: &str) -> Position {
-    Position::parse(text, None).unwrap()
+    Position::parse(text, None, &Default::default()).unwrap().0
 }
 
 /// A set of cells has a bit for each, in reading order.

@@ -1,7 +1,11 @@
 use oddsmith_mines::random::Random;
-use oddsmith_mines::{Layout, Position, Splitter};
+use oddsmith_mines::{Fault, Layout, Position, Splitter};
 
 const CLEAN: &str = "4x3x2\n01HH\n01FH\n012H\n";
+
+fn parse(text: &str, mines: Option<usize>) -> Result<Position, Fault> {
+    Ok(Position::parse(text, mines, &Default::default())?.0)
+}
 
 #[test]
 fn grids_read_as_people_type_them() {
@@ -19,9 +23,19 @@ fn grids_read_as_people_type_them() {
         "4x3x2\n,1,H,H\n,1,F,H\n,1,2,H",
         ",0,1,H,H,\n,0,1,F,H,\n,0,1,2,H,",
         "0,1,,\n0,1,F,\n0,1,2,",
+        "Stuck:\n```text\n01??\n01F?\n012?\n```",
+        "4x3x2\n 1##\n 1F#\n 12#",
+        "01xx\n01!x\n012x",
+        "0 1 -1 -1\n0 1 F -1\n0 1 2 -1",
+        "board = [[0, 1, 10, 10], [0, 1, 11, 10], [0, 1, 2, 10]]",
+        "[[0, 1, None, None],\n [0, 1, 'F', None],\n [0, 1, 2, None]]",
+        "   0 1 2 3\n0  0 1 H H\n1  0 1 F H\n2  0 1 2 H",
+        ",A,B,C,D\n1,0,1,H,H\n2,0,1,F,H\n3,0,1,2,H",
+        "| A | B | C | D |\n|---|---|---|---|\n| 0 | 1 | ? | ? |\n| 0 | 1 | F | ? |\n| 0 | 1 | 2 | ? |",
+        "0\u{fe0f}\u{20e3}1\u{fe0f}\u{20e3}⬜⬜\n0\u{20e3}1\u{20e3}🚩⬜\n0\u{20e3}1\u{20e3}2\u{20e3}⬜",
     ] {
         assert_eq!(
-            Position::parse(text, Some(2)).map(|position| position.to_string()),
+            parse(text, Some(2)).map(|position| position.to_string()),
             Ok(CLEAN.into()),
             "{text:?}"
         );
@@ -30,20 +44,21 @@ fn grids_read_as_people_type_them() {
 
 #[test]
 fn the_mines_that_a_lost_game_shows_are_covered_cells() {
-    let position = Position::parse("4x3x2\n01HH\n01?H\n012?", None).unwrap();
+    let position = parse("4x3x2\n01HH\n01?H\n012?", None).unwrap();
     assert_eq!(position.to_string(), "4x3x2\n01HH\n01HH\n012H\n");
 }
 
 #[test]
 fn a_last_column_of_empty_fields_can_be_the_covered_cells() {
-    assert_eq!(Position::parse("0,1,\n0,1,", Some(1)).unwrap().to_string(), "3x2x1\n01H\n01H\n");
+    assert_eq!(parse("0,1,\n0,1,", Some(1)).unwrap().to_string(), "3x2x1\n01H\n01H\n");
 }
 
 #[test]
 fn bad_grids_are_refused_with_the_cause() {
     for (text, cause) in [
         ("", "there is no grid"),
-        ("1HH", "--mines N"),
+        (",2,H,H\n,2,H,H", "the blank first column is ambiguous"),
+        ("1,HH,H\n1,H,H", "'HH' is not a cell"),
         ("3x1x1\n1H", "line 2: the row has 2 cells, but the header 3x1x1 says 3"),
         ("3x2x1\n1HH", "the grid has 1 rows, but the header 3x2x1 says 2"),
         ("1HH\n1H", "line 2: the row has 2 cells, but line 1 has 3"),
@@ -57,7 +72,7 @@ fn bad_grids_are_refused_with_the_cause() {
         ("2x1x1\n1H\n2x1x1\n1H", "a second position"),
         ("3x1x1\nF1.", "'.' is ambiguous"),
     ] {
-        let message = Position::parse(text, None).unwrap_err().to_string();
+        let message = parse(text, None).unwrap_err().to_string();
         assert!(message.contains(cause), "{text:?}: {message}");
     }
 }
@@ -72,8 +87,8 @@ fn damaged_text_never_panics_and_what_is_read_writes_back() {
             let at = random.below(text.len());
             text.splice(at..at + random.below(2), [marks[random.below(marks.len())]]);
         }
-        if let Ok(position) = Position::parse(&text.into_iter().collect::<String>(), Some(2)) {
-            assert_eq!(Position::parse(&position.to_string(), None), Ok(position));
+        if let Ok(position) = parse(&text.into_iter().collect::<String>(), Some(2)) {
+            assert_eq!(parse(&position.to_string(), None), Ok(position));
             read += 1;
         }
     }

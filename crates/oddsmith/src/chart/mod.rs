@@ -5,6 +5,7 @@ mod canvas;
 mod dice;
 mod heat;
 mod series;
+mod tree;
 
 pub(crate) use {
     axis::round_step,
@@ -12,6 +13,7 @@ pub(crate) use {
     dice::dice_row,
     heat::heat_map,
     series::{Line, Point, bars, lines},
+    tree::{Branch, tree},
 };
 
 /// The words and scales around a chart.

@@ -1,6 +1,7 @@
 //! A result together with how far it can be trusted.
 
 mod digits;
+mod interval;
 mod root;
 mod scaled;
 mod words;
@@ -9,6 +10,7 @@ use oddsmith_core::Figure as Core;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::Fraction;
+pub(crate) use interval::Interval;
 pub(crate) use scaled::{Round, Scaled};
 pub(crate) use words::small;
 

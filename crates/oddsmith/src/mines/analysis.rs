@@ -178,6 +178,16 @@ impl Analysis {
         self.found.samples
     }
 
+    /// Those of these safe cells that are so whatever the flags are worth, and the others.
+    pub(super) fn apart_from_flags(&self, safe: &[(usize, usize)]) -> [Vec<(usize, usize)>; 2] {
+        let doubted = self.position.without_flags();
+        if safe.is_empty() || doubted == self.position {
+            return [safe.to_vec(), Vec::new()];
+        }
+        let found = doubted.analyze().ok();
+        <[_; 2]>::from(safe.iter().partition::<Vec<_>, _>(|&&cell| found.as_ref().is_some_and(|found| found.mine_probability(cell) == Some(0.0))))
+    }
+
     pub(super) fn chance(&self, cell: (usize, usize)) -> Option<&engine::Chance> {
         self.found.shape.contains(cell).then(|| self.found.chance(cell)).flatten()
     }

@@ -23,6 +23,7 @@ mod optimum;
 mod picture;
 mod position;
 mod proof;
+mod reading;
 mod replay;
 mod report;
 mod review;
@@ -40,6 +41,7 @@ pub use generator::{Generator, Puzzle};
 pub use optimum::Optimum;
 pub use position::{Cell, Position, Splitter};
 pub use proof::{Conflict, Proof};
+pub use reading::{Reader, Reading, Total};
 pub use replay::{Action, Move, Replay};
 pub use review::{Guess, Review, Reviews, Verdict};
 pub use run::Run;
@@ -54,6 +56,7 @@ const FORMAT: u32 = 1;
 fn fault(fault: Fault) -> Error {
     match fault {
         Fault::Stopped(stop) => Error::stopped(stop),
+        fault if fault.to_string().ends_with("(flags are trusted)") => Error::fault(fault.to_string()).with_remedies(vec![crate::Remedy::IgnoringFlags]),
         fault => Error::fault(fault.to_string()),
     }
 }

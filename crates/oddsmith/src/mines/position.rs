@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use oddsmith_mines as engine;
 
-use super::{Board, fault};
+use super::{Board, Reader, fault};
 use crate::Error;
 
 /// What a player sees of a cell.
@@ -65,7 +65,7 @@ impl Position {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn parse_with_mines(text: &str, mines: usize) -> Result<Position, Error> {
-        engine::Position::parse(text, Some(mines)).map(Position).map_err(fault)
+        Ok(Reader::new().mines(Some(mines)).text(text)?.position)
     }
 
     /// Its size and total of mines.
@@ -118,12 +118,12 @@ impl FromStr for Position {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Position, Error> {
-        engine::Position::parse(text, None).map(Position).map_err(fault)
+        Ok(Reader::new().text(text)?.position)
     }
 }
 
 /// Cuts a stream of lines into the texts of positions. One with a header ends with its last row, and
-/// one without at a blank line.
+/// one without at a blank line, or at two if its rows have blank lines between them.
 ///
 /// ```
 /// # use oddsmith::mines::Splitter;
@@ -140,7 +140,7 @@ impl Splitter {
     /// ```
     /// # use oddsmith::mines::Splitter;
     /// let mut splitter = Splitter::default();
-    /// assert_eq!(splitter.push("1H"), None);
+    /// assert_eq!(splitter.push("1H").or(splitter.push("HH")), None);
     /// assert!(splitter.push("").is_some());
     /// ```
     pub fn push(&mut self, line: &str) -> Option<String> {

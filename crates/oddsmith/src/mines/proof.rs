@@ -44,7 +44,7 @@ impl Analysis {
         let mine = match self.mine_probability(cell) {
             _ if self.position.cell(cell) == Some(Cell::Flagged) => {
                 return Err(nothing("it is flagged, and flags are trusted".into())
-                    .with_help("add --ignore-flags"));
+                    .with_remedies(vec![crate::Remedy::IgnoringFlags]));
             }
             None => return Err(nothing("it is opened".into())),
             Some(risk @ (0.0 | 1.0)) => risk == 1.0,

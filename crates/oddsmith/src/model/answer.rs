@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use oddsmith_lang::solution::{self, Counts, Question, Solution};
+use oddsmith_lang::solution::{self, Question, Solution};
 
-use super::{BestPlay, Mode, Output};
+use super::{Asked, BestPlay, Mode, Output, Play, Plays};
 use crate::diagnostic::Source;
-use crate::{Diagnostic, Error, Place, Report, Value};
+use crate::{Diagnostic, Error, Figure, Place, Report, Value};
 
 /// The distribution of each output of a model. It displays as the command line's table; a
 /// [`Report`] writes it in other forms.
@@ -32,6 +32,15 @@ pub struct Answer {
     /// The messages of the model's own warnings, which the JSON repeats.
     pub(crate) text_warnings: Vec<String>,
     pub(super) stats: Stats,
+    pub(super) evidence: Option<Figure>,
+    pub(super) asked: Vec<Asked>,
+    pub(super) expected: Vec<Asked>,
+    pub(super) found: Option<(String, Option<Figure>)>,
+    pub(crate) plays: Vec<Play>,
+    /// Which plays those are.
+    pub(crate) told: Option<Plays>,
+    /// Whether the opening is the choices of a situation that was named.
+    pub(crate) situated: bool,
 }
 
 /// How much work an answer took. The counts may change from release to release.
@@ -161,6 +170,47 @@ impl Answer {
         &self.stats
     }
 
+    /// The chance that a play satisfies every `observe`, if the model has any.
+    ///
+    /// ```
+    /// assert_eq!(oddsmith::eval("let x = d6; observe x > 4; x")?.evidence().unwrap().to_string(), "1/3");
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn evidence(&self) -> Option<&Figure> {
+        self.evidence.as_ref()
+    }
+
+    /// The answers to [`Options::ask`](crate::Options::ask), in order.
+    pub fn asked(&self) -> &[Asked] {
+        &self.asked
+    }
+
+    /// The param that [`Options::find`](crate::Options::find) searched, with its value if that is a number.
+    pub fn found(&self) -> Option<&(String, Option<Figure>)> {
+        self.found.as_ref()
+    }
+
+    /// The plays that [`Options::plays`](crate::Options::plays) asked for.
+    pub fn plays(&self) -> &[Play] {
+        &self.plays
+    }
+
+    /// Fails unless every condition of [`Options::expect`](crate::Options::expect) holds: with
+    /// [`ErrorKind::Unmet`](crate::ErrorKind::Unmet), or as a limit if the bounds cannot tell.
+    ///
+    /// ```
+    /// let answer = oddsmith::Model::new("d6")?.solve(&oddsmith::Options::new().expect("mean(result) > 4"))?;
+    /// assert_eq!(answer.check().unwrap_err().kind(), oddsmith::ErrorKind::Unmet);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn check(&self) -> Result<(), Error> {
+        if let Some(Asked { question, .. }) = self.expected.iter().find(|expected| !expected.is_condition) {
+            return Err(Error::usage(format!("`{question}` is not a condition")).with_help(format!("compare it with something, as in `{question} >= 1/2`")));
+        }
+        let unmet = self.expected.iter().filter(|expected| expected.holds() != Some(true));
+        unmet.min_by_key(|expected| expected.holds().is_none()).map_or(Ok(()), |expected| Err(expected.unmet()))
+    }
+
     /// Adds up slices of one simulation, in any order, into just what a single run gives. Slices
     /// that overlap, leave a gap or answer different questions are refused.
     ///
@@ -188,6 +238,7 @@ impl Answer {
         for output in &mut whole.outputs {
             if let Some(counts) = output.counts.take() {
                 let counted = solution::output_of_counts(output.name(), counts, whole.summary);
+                whole.evidence = whole.evidence.map(|_| Figure::from_core(counted.evidence.clone()));
                 *output = Output::new(counted, whole.mode);
             }
         }
@@ -223,13 +274,7 @@ impl Answer {
         }
         self.mode = Mode::Simulate { plays: plays.saturating_add(more), seed };
         for (output, next) in self.outputs.iter_mut().zip(next.outputs) {
-            let Counts { outcomes, cut, discarded, .. } = next.counts.unwrap_or_default();
-            let counts = output.counts.get_or_insert_default();
-            counts.cut += cut;
-            counts.discarded += discarded;
-            for (value, count) in outcomes {
-                *counts.outcomes.entry(value).or_default() += count;
-            }
+            output.counts.get_or_insert_default().add(next.counts.unwrap_or_default(), self.summary);
         }
         if self.warnings.len() < next.warnings.len() {
             self.warnings = next.warnings;
@@ -272,6 +317,7 @@ impl Answer {
                 .map(|remark| Diagnostic::from_remark(remark, false, source))
                 .collect(),
             text_warnings: Vec::new(),
+ evidence: None, asked: Vec::new(), expected: Vec::new(), found: None, plays: Vec::new(), told: None, situated: !question.situation.is_empty(),
             stats: Stats {
                 states,
                 transitions,
@@ -283,7 +329,12 @@ impl Answer {
     }
 }
 
-fn named_values(values: Vec<(String, oddsmith_core::Value)>) -> Vec<(String, Value)> {
+/// Whether it has a mean, and is more than true or false.
+pub(super) fn is_numeric(output: &Output) -> bool {
+    output.mean().is_some() && !matches!(output.outcomes().first(), Some((Value::Bool(_), _)))
+}
+
+pub(super) fn named_values(values: Vec<(String, oddsmith_core::Value)>) -> Vec<(String, Value)> {
     values.into_iter().map(|(name, value)| (name, Value::from_core(value))).collect()
 }
 

@@ -45,6 +45,7 @@ pub(super) fn solve(
         params: Vec::new(),
         outputs,
         best_play: None,
+        plays: Vec::new(),
         warnings: answer.warnings.into_iter().map(remark).collect(),
         stats: Stats { states: answer.runs, ..Stats::default() },
     };
@@ -87,7 +88,7 @@ fn output(output: anydice::Output) -> Output {
         variance,
         rest: never(),
         endless: never(),
-        counts: None,
+        evidence: oddsmith_core::Figure::Exact(1.into()), counts: None,
     }
 }
 
@@ -105,7 +106,7 @@ fn failure(failure: anydice::Failure) -> Failure {
             Failure::Fault { remark: remark(found), play: Vec::new() }
         }
         anydice::Failure::Limit(found) => Failure::Limit {
-            limit: Limit { message: found.message, advice: found.help },
+            limit: Limit { message: found.message, advice: found.help, remedies: &[] },
             span: found.span.map(span),
         },
         anydice::Failure::Cancelled => Failure::Cancelled,

@@ -31,6 +31,9 @@ pub struct BestPlay {
     pub maximizes: bool,
     /// That mean under best play.
     pub goal: Figure,
+    /// Whether the strategy was found by sampling. `goal` is then what it achieves, with a 95%
+    /// interval, and best play may do better.
+    pub sampled: bool,
     /// The first choices that a play can meet, at most a few.
     pub opening: Vec<Decision>,
     /// How many such choices there are in all.
@@ -93,6 +96,7 @@ impl BestPlay {
         BestPlay {
             maximizes: best.goal == Goal::Maximize,
             goal: Figure::from_core(best.value),
+            sampled: best.sampled,
             opening: best.opening.into_iter().map(decision).collect(),
             opening_count: best.opening_count,
             opening_from_here: best.opening_from_here,

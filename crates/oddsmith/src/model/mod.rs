@@ -3,23 +3,31 @@
 mod answer;
 mod anydice;
 mod best_play;
+mod find;
 mod imports;
 mod language;
 mod only;
 mod options;
 mod output;
+mod plays;
+mod questions;
 mod saved;
 mod sums;
 mod sweep;
+mod within;
 
 use std::fmt::Display;
 use std::sync::Arc;
 
 use oddsmith_lang::solution::{Failure, Remark};
-use oddsmith_lang::tree::Program;
+use oddsmith_lang::tree::{Kind, Program};
 
 pub use answer::{Answer, Stats};
 pub use best_play::{BestPlay, Decision};
+pub use find::Aim;
+pub use plays::{Play, Plays, Roll};
+pub use questions::Asked;
+pub use within::Diagnosis;
 pub use language::Language;
 pub use options::{Mode, Options};
 pub use output::Output;
@@ -27,7 +35,7 @@ pub(crate) use sums::Sums;
 pub use sweep::Sweep;
 
 use crate::diagnostic::Source;
-use crate::{Diagnostic, Error, ErrorKind, Place, Value};
+use crate::{Diagnostic, Error, ErrorKind, Place, Remedy, Value};
 
 /// Checks a model and solves it with the default [`Options`].
 ///
@@ -212,17 +220,79 @@ impl Model {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn solve(&self, options: &Options) -> Result<Answer, Error> {
-        let program = match &self.rules {
-            Rules::Odds(program) => program,
-            Rules::AnyDice(program) => return anydice::solve(program, &self.source, options),
+        if let Some((param, values, aim)) = &options.find {
+            oddsmith_core::beyond_starter();
+            return find::Search { model: self, options: Options { find: None, ..options.clone() }, param }.run(values, aim);
+        } else if let Some(time) = options.within.filter(|_| !cfg!(target_family = "wasm")) {
+            return self.solve_within(&Options { within: None, ..options.clone() }, time);
+        }
+        let answer = match &self.rules {
+            Rules::Odds(program) => self.solve_program(program, options),
+            Rules::AnyDice(_) if !options.asked.is_empty() || !options.expected.is_empty() || options.plays.is_some() => {
+                Err(Error::usage("an AnyDice program takes no questions").with_help("write it as a model"))
+            }
+            Rules::AnyDice(program) => anydice::solve(program, &self.source, options),
         };
+        answer.map_err(|error| {
+            let remedies = self.that_may_help(error.remedies(), options);
+            error.with_remedies(remedies)
+        })
+    }
+
+    fn solve_program(&self, program: &Program, options: &Options) -> Result<Answer, Error> {
         self.slip.clone().map_or(Ok(()), Err)?;
-        let question = options.question(self.outputs())?;
-        let solved = oddsmith_lang::solve(program, &question, &options.control.0);
-        let solution = solved.map_err(|failure| explain(failure, &self.source))?;
-        let mut answer = Answer::new(solution, &question, &self.source);
-        answer.text_warnings = self.warnings.iter().map(|one| one.message().into()).collect();
-        if options.first_play.is_some() { Ok(answer) } else { answer.with_plays_kept() }
+        let mut question = options.question(self.outputs())?;
+        if !self.has_choices() && !question.situation.is_empty() {
+            return Err(Error::usage("the model has no choice to make, in any situation"));
+        }
+        let texts = [&options.asked[..], &options.expected].concat();
+        let questions = if texts.is_empty() { None } else {
+            oddsmith_core::beyond_starter();
+            Some(questions::Questions::new(self, &texts)?)
+        };
+        let own = question.output.map_or(0..program.outputs.len(), |only| only..only + 1);
+        let own: Vec<_> = own.filter(|_| !options.only_asks).map(|output| (output, question.summary)).collect();
+        let added = questions.as_ref().map(|questions| questions.wanted(matches!(options.mode, Mode::Simulate { .. }))).unwrap_or_default();
+        question.wanted = Some([&own[..], &added].concat());
+        let (solved, source) = questions.as_ref().map_or((program, &self.source), |questions| (&questions.program, &questions.source));
+        let mut solution = oddsmith_lang::solve(solved, &question, &options.control.0).map_err(|failure| explain(failure, source))?;
+        let evidence = solution.outputs.first().filter(|_| program.observes()).map(|output| crate::Figure::from_core(output.evidence.clone()));
+        let given = evidence.as_ref().filter(|_| options.plays != Some(Plays::All));
+        let plays = solution.plays.drain(..).map(|play| Play::new(play, given, &self.source)).collect();
+        let text_warnings = self.warnings.iter().map(|one| one.message().into()).collect();
+        let mut answer = Answer { evidence, plays, told: options.plays.clone(), text_warnings, ..Answer::new(solution, &question, &self.source) };
+        if options.first_play.is_none() && !answer.outputs.is_empty() {
+            answer = answer.with_plays_kept()?;
+        }
+        if let Some(questions) = questions {
+            let outputs: Vec<_> = added.iter().map(|wanted| wanted.0).zip(answer.outputs.split_off(own.len())).collect();
+            answer.asked = questions.answer(&outputs, &answer)?;
+            answer.expected = answer.asked.split_off(options.asked.len());
+            answer.params.retain(|param| self.kind_of(&param.0).is_some());
+        }
+        Ok(answer)
+    }
+
+    /// The same model with a list or bag param set to what a file holds: numbers, or the rows of a
+    /// CSV file as records. `None` if the param is a label, or unknown.
+    ///
+    /// ```
+    /// let model = oddsmith::Model::new("param arms = [(die: 6)]\nd(pick(arms).die)")?;
+    /// assert!(model.set_table("arms", || Ok::<_, oddsmith::Error>("Name;Die\naxe;12\n".into())).unwrap().is_ok());
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn set_table<E: From<Error>>(&self, param: &str, read: impl FnOnce() -> Result<String, E>) -> Option<Result<Model, E>> {
+        let kind = self.kind_of(param).filter(|kind| **kind != Kind::Label)?;
+        let refuse = |cause: &str| Error::usage(format!("cannot set `{param}` from that file: {}", crate::text::for_terminal(cause)));
+        Some(read().and_then(|text| match kind.is_collection() {
+            true => Ok(self.set(param, oddsmith_lang::setting_of_table(kind, &text).map_err(|cause| refuse(&cause))?)?),
+            false => Err(refuse("it is no list or bag").into()),
+        }))
+    }
+
+    fn kind_of(&self, param: &str) -> Option<&Kind> {
+        let Rules::Odds(program) = &self.rules else { return None };
+        program.globals.iter().find(|global| global.is_param && global.name == param).map(|global| &global.value.kind)
     }
 
     /// The optimised code of each output, for people who work on the compiler. Its form may change.
@@ -290,6 +360,7 @@ impl Model {
 }
 
 fn explain(failure: Failure, source: &Source) -> Error {
+    let remedies = if let Failure::Limit { limit, .. } = &failure { Remedy::of(limit.remedies) } else { Vec::new() };
     let (kind, remark, play) = match failure {
         Failure::Fault { remark, play } => (ErrorKind::Fault, remark, play),
         Failure::Limit { limit, span } => {
@@ -301,7 +372,7 @@ fn explain(failure: Failure, source: &Source) -> Error {
     let step = |(span, value)| (source.spanned(span), Value::from_core(value));
     let play = play.into_iter().map(step).collect();
     let diagnostic = Diagnostic { play, ..Diagnostic::from_remark(remark, true, source) };
-    Error::of(kind, vec![diagnostic])
+    Error::of(kind, vec![diagnostic]).with_remedies(remedies)
 }
 
 fn refusal(found: Vec<oddsmith_lang::Diagnostic>, source: &Source) -> Error {

@@ -1,9 +1,11 @@
 //! What is asked of a model.
 
+use std::time::Duration;
+
 use oddsmith_lang::solution::{self, Question};
 
 use crate::work::Work;
-use crate::{Control, Error};
+use crate::{Aim, Control, Error, Plays};
 
 /// The arithmetic that a question is answered in.
 ///
@@ -47,11 +49,18 @@ pub enum Mode {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    mode: Mode,
+    pub(super) mode: Mode,
     /// Set for a slice of a simulation.
     pub(super) first_play: Option<u64>,
-    output: Option<String>,
-    question: Question,
+    pub(super) output: Option<String>,
+    pub(super) question: Question,
+    pub(super) asked: Vec<String>,
+    pub(super) expected: Vec<String>,
+    /// Whether the model's own outputs are left unanswered.
+    pub(super) only_asks: bool,
+    pub(super) find: Option<(String, String, Aim)>,
+    pub(super) plays: Option<Plays>,
+    pub(super) within: Option<Duration>,
     pub(super) control: Control,
 }
 
@@ -138,6 +147,72 @@ impl Options {
         self
     }
 
+    /// Adds a question about the answer, for [`Answer::asked`](crate::Answer::asked): an expression
+    /// of the params and `mean(x)`, `variance(x)`, `percentile(x, 90)` and `chance(condition)`.
+    pub fn ask(mut self, question: &str) -> Options {
+        self.asked.push(question.into());
+        self
+    }
+
+    /// Adds a condition, for [`Answer::check`](crate::Answer::check).
+    pub fn expect(mut self, condition: &str) -> Options {
+        self.expected.push(condition.into());
+        self
+    }
+
+    /// Answers at the value of a param, from a range or list, that a search finds. See [`Aim`].
+    pub fn find(mut self, param: &str, values: &str, aim: Aim) -> Options {
+        self.find = Some((param.into(), values.into(), aim));
+        self
+    }
+
+    /// Also tells single plays of the first output that is answered. See [`Plays`].
+    pub fn plays(mut self, plays: Plays) -> Options {
+        self.plays = Some(plays);
+        self
+    }
+
+    /// Gives the choices that arise where a variable has a value, in place of the opening ones.
+    ///
+    /// ```
+    /// use oddsmith::{Model, Options};
+    ///
+    /// let model = Model::new("maximize; let x = d6; if choose([true, false]) { x } else { d6 }")?;
+    /// let answer = model.solve(&Options::new().at("x", 3))?;
+    /// assert_eq!(*answer.best_play().unwrap().opening[0].choice(), false.into());
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn at(mut self, variable: &str, value: impl std::fmt::Display) -> Options {
+        self.question.situation.push((variable.trim().into(), value.to_string()));
+        self
+    }
+
+    /// Gives the best answer to be had in about this time: fractions, else floats, else a
+    /// simulation. It has no effect where there is no clock, as in WebAssembly.
+    ///
+    /// ```
+    /// let hurry = oddsmith::Options::new().within(std::time::Duration::from_secs(3));
+    /// assert_eq!(oddsmith::Model::new("d6")?.solve(&hurry)?.mode(), oddsmith::Mode::Exact);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn within(mut self, time: Duration) -> Options {
+        self.within = Some(time.min(Duration::from_secs(1 << 30)));
+        self
+    }
+
+    /// Has a simulation of a game with choices learn a strategy by playing, and not solve for the
+    /// best. It practises on as many plays as it then counts.
+    pub fn sampled(mut self, sampled: bool) -> Options {
+        self.question.sampled = sampled;
+        self
+    }
+
+    /// The options for working out one question and nothing else.
+    pub(super) fn only_asking(&self, question: &str) -> Options {
+        let plain = Question { strategy: false, situation: Vec::new(), ..self.question.clone() };
+        Options { asked: vec![question.into()], expected: Vec::new(), only_asks: true, plays: None, question: plain, ..self.clone() }
+    }
+
     /// Turns off the optimiser's pass of this name, or all of them for `all`. Names may change.
     #[doc(hidden)]
     pub fn without_pass(mut self, name: &str) -> Result<Options, Error> {
@@ -168,7 +243,13 @@ impl Options {
         if !(self.question.tolerance > 0.0 && self.question.tolerance < 1.0) {
             return Err(Error::usage("the tolerance must be above 0 and below 1, such as 1e-9"));
         }
-        Ok(Question { mode: self.engine_mode()?, ..self.question.clone() })
+        let asks = !self.asked.is_empty() || !self.expected.is_empty();
+        if asks && (matches!(self.mode, Mode::Modulo(_)) || self.first_play.is_some()) {
+            return Err(Error::usage("a question cannot be answered from residues, or from a slice of a simulation"));
+        } else if self.question.sampled && matches!(self.mode, Mode::Simulate { .. }) && self.first_play.is_some() {
+            return Err(Error::usage("a strategy cannot be sampled in slices"));
+        }
+        Ok(Question { mode: self.engine_mode()?, plays: self.plays.as_ref().map(Plays::for_engine), ..self.question.clone() })
     }
 
     /// The question for a model with these outputs, if the options make sense.

@@ -8,7 +8,7 @@ use oddsmith_core::{Ratio, Value as Core, Wide};
 use oddsmith_lang::solution::Counts;
 use serde_json::{Value as Json, json};
 
-use super::{Answer, BestPlay, Decision, Mode, Output, Stats};
+use super::{Answer, Asked, BestPlay, Decision, Mode, Output, Play, Plays, Roll, Stats};
 use crate::diagnostic::Source;
 use crate::figure::{Scaled, Trust};
 use crate::{Diagnostic, Error, Figure, Fraction, Place, Value};
@@ -29,7 +29,9 @@ impl Answer {
             "mode": self.mode.store(), "first_play": self.first_play, "summary": self.summary,
             "params": self.params.store(), "outputs": self.outputs.store(),
             "best_play": self.best_play.store(), "stats": self.stats.store(),
-            "has_opponent": self.has_opponent,
+            "has_opponent": self.has_opponent, "evidence": self.evidence.store(),
+            "asked": self.asked.store(), "expected": self.expected.store(), "found": self.found.store(),
+            "plays": self.plays.store(), "told": self.told.store(), "situated": self.situated,
             "warnings": self.warnings.iter().map(remark).collect::<Json>(),
             "text_warnings": self.text_warnings,
         });
@@ -69,6 +71,13 @@ fn restore_answer(json: &Json) -> Option<Answer> {
         warnings: json["warnings"].as_array()?.iter().map(warning).collect::<Option<_>>()?,
         text_warnings: get(&json["text_warnings"]).unwrap_or_default(),
         stats: get(&json["stats"])?,
+        evidence: get(&json["evidence"])?,
+        asked: get(&json["asked"])?,
+        expected: get(&json["expected"])?,
+        found: get(&json["found"])?,
+        plays: get(&json["plays"])?,
+        told: get(&json["told"])?,
+        situated: get(&json["situated"])?,
         source,
     })
 }
@@ -106,7 +115,37 @@ macro_rules! stored_as_is {
         }
     )*};
 }
-stored_as_is!(bool, u64, i64, usize, String);
+stored_as_is!(u64, i64, usize, String);
+
+impl Stored for bool {
+    fn store(&self) -> Json {
+        json!(self)
+    }
+
+    fn restore(json: &Json) -> Option<bool> {
+        // What an earlier release did not write is false.
+        json.as_bool().or(json.is_null().then_some(false))
+    }
+}
+
+impl Stored for Plays {
+    fn store(&self) -> Json {
+        match self {
+            Plays::Likeliest { outcome, count } => json!(["likeliest", outcome, count]),
+            Plays::All => json!(["all"]),
+            Plays::Sample { seed } => json!(["sample", seed]),
+        }
+    }
+
+    fn restore(json: &Json) -> Option<Plays> {
+        match json[0].as_str()? {
+            "likeliest" => Some(Plays::Likeliest { outcome: get(&json[1])?, count: get(&json[2])? }),
+            "all" => Some(Plays::All),
+            "sample" => Some(Plays::Sample { seed: get(&json[1])? }),
+            _ => None,
+        }
+    }
+}
 
 macro_rules! stored_by_field {
     ($($name:ident { $($field:ident),* })*) => {$(
@@ -125,7 +164,10 @@ stored_by_field! {
     Place { line, column, start, end }
     Stats { states, transitions, busiest, variables, passes }
     Output { name, repeated_name, outcomes, mean, variance, rest, endless, counts, modulus }
-    BestPlay { maximizes, goal, opening, opening_count, opening_from_here, strategy }
+    Asked { question, figure, is_condition, is_chance, measures }
+    Play { rolls, chance, outcome }
+    Roll { place, value, variables }
+    BestPlay { maximizes, goal, sampled, opening, opening_count, opening_from_here, strategy }
     Decision { place, by_opponent, variables, options, taken }
 }
 
@@ -263,7 +305,7 @@ impl Stored for Counts {
         let outcome =
             |(value, count): (&Core, &u64)| (Value::from_core(value.clone()), *count).store();
         let outcomes: Json = self.outcomes.iter().map(outcome).collect();
-        json!([outcomes, self.cut, self.discarded, self.range])
+        json!([outcomes, self.cut, self.discarded, self.range, self.grain])
     }
 
     fn restore(json: &Json) -> Option<Counts> {
@@ -275,6 +317,7 @@ impl Stored for Counts {
             cut: get(&json[1])?,
             discarded: get(&json[2])?,
             range: get(&json[3])?,
+            grain: json[4].as_u64().map_or(Some(0), |grain| (grain < 64).then_some(grain as u32))?,
         })
     }
 }

@@ -12,6 +12,8 @@ use crate::{Control, Error, text};
 
 const MOST_RUNS: usize = 100_000;
 
+type Run = (Vec<(String, String)>, Result<Answer, Error>);
+
 /// A param and the values to give it in turn.
 ///
 /// ```
@@ -66,11 +68,31 @@ impl Model {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn sweep(&self, sweeps: &[Sweep], options: &Options) -> Result<Vec<Answer>, Error> {
+        self.runs(sweeps, options, true)?.into_iter().map(|run| run.1).collect()
+    }
+
+    /// The same, but a run that fails or is stopped leaves the others standing. Each comes with its
+    /// settings.
+    ///
+    /// ```
+    /// use oddsmith::{Model, Options, Sweep};
+    ///
+    /// let runs = Model::new("param n = 1; d(n)")?.sweep_each(&[Sweep::new("n", 0..=1)], &Options::new())?;
+    /// assert!(runs[0].1.is_err() && runs[1].1.is_ok());
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn sweep_each(&self, sweeps: &[Sweep], options: &Options) -> Result<Vec<Run>, Error> {
+        self.runs(sweeps, options, false)
+    }
+
+    fn runs(&self, sweeps: &[Sweep], options: &Options, stops_at_error: bool) -> Result<Vec<Run>, Error> {
         if sweeps.is_empty() {
-            return Ok(vec![self.solve(options)?]);
+            return Ok(vec![(Vec::new(), self.solve(options))]);
         }
         let runs = count_runs(sweeps)?;
         options.question(self.outputs())?;
+        let at_once = rayon::current_num_threads().min(runs);
+        let options = &Options { within: options.within.map(|time| time.mul_f64(at_once as f64 / runs as f64)), ..options.clone() };
         let done = Arc::new(AtomicUsize::new(0));
         let first_failed = Arc::new(AtomicUsize::new(usize::MAX));
         let run = |index: usize| {
@@ -94,14 +116,15 @@ impl Model {
         let counted = |index: usize| {
             let result = run(index);
             match result {
-                Ok(_) => done.fetch_add(1, Relaxed),
-                Err(_) => first_failed.fetch_min(index, Relaxed),
+                Err(_) if stops_at_error => first_failed.fetch_min(index, Relaxed),
+                _ => done.fetch_add(1, Relaxed),
             };
-            result
+            (settings_of_run(sweeps, index), result)
         };
-        // Rayon's own way to collect results would keep whichever error came first in time.
-        let results: Vec<_> = (0..runs).into_par_iter().with_max_len(1).map(counted).collect();
-        results.into_iter().collect()
+        // Runs are begun in order, so that a sweep that is stopped has its first rows.
+        let mut results: Vec<_> = (0..runs).par_bridge().map(|index| (index, counted(index))).collect();
+        results.sort_by_key(|result| result.0);
+        Ok(results.into_iter().map(|result| result.1).collect())
     }
 }
 

@@ -11,11 +11,11 @@ const SHORT_FRACTION: usize = 80;
 pub(super) const DIGITS: usize = 10;
 
 /// A percentage, with its margin if that reaches the digits shown.
-pub(super) fn percent(chance: &Figure) -> String {
-    let text = chance.percent(2);
+pub(super) fn percent(chance: &Figure, decimals: usize) -> String {
+    let text = chance.percent(decimals);
     let margin = chance
         .margin()
-        .filter(|margin| *margin > Scaled::from(5e-5) || *margin > chance.scaled().times(0.01));
+        .filter(|margin| *margin > Scaled::from(0.005 * 0.1f64.powi(decimals as i32)) || *margin > chance.scaled().times(0.01));
     match margin {
         _ if chance.is_partial() => "unknown".into(),
         // What was not explored can only add to a chance.
@@ -65,6 +65,6 @@ pub(super) fn bar(share: f64) -> String {
 
 #[test]
 fn a_wide_lower_bound_reads_as_a_range() {
-    assert_eq!(percent(&Figure::bounded(0.5, 0.5, 1.0)), "50.00% to 100%");
-    assert_eq!(percent(&Figure::bounded(0.5, 0.375, 0.625)), "50.00% ± 13%");
+    assert_eq!(percent(&Figure::bounded(0.5, 0.5, 1.0), 2), "50.00% to 100%");
+    assert_eq!(percent(&Figure::bounded(0.5, 0.375, 0.625), 2), "50.00% ± 13%");
 }

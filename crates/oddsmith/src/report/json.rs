@@ -5,7 +5,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::{Report, View};
 use crate::figure::LARGEST_IN_JSON;
 use crate::value::Named;
-use crate::{Answer, Decision, Figure, Mode, Output, Value};
+use crate::{Answer, Decision, Figure, Mode, Output, Play, Roll, Value};
 
 impl Report<'_> {
     /// One line of JSON for each answer.
@@ -21,6 +21,10 @@ impl Report<'_> {
             serde_json::to_writer(&mut text, &Viewed(answer, self.view))
                 .expect("every key is text");
             text.push(b'\n');
+        }
+        for (settings, error) in &self.failed {
+            let settings: serde_json::Map<_, _> = settings.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
+            text.extend(format!("{}\n", serde_json::json!({"format": 1, "settings": settings, "error": error.message()})).bytes());
         }
         String::from_utf8(text).expect("JSON is text")
     }
@@ -45,14 +49,29 @@ impl Serialize for Viewed<'_, Answer> {
             }
             Mode::Simulate { plays, seed } => {
                 map.serialize_entry("mode", "simulate")?;
-                map.serialize_entry("plays", &plays)?;
+                map.serialize_entry(if answer.told.is_some() { "simulated_plays" } else { "plays" }, &plays)?;
                 map.serialize_entry("seed", &seed)?;
                 let counts = answer.first().counts.as_ref();
                 map.serialize_entry("discarded", &counts.map_or(0, |counts| counts.discarded))?;
             }
         }
         map.serialize_entry("params", &Named(answer.params()))?;
+        if let Some(evidence) = answer.evidence() {
+            map.serialize_entry("evidence", evidence)?;
+        }
+        match answer.found() {
+            Some((_, Some(figure))) => map.serialize_entry("found", figure)?,
+            Some((name, None)) => map.serialize_entry("found", &super::param(answer, name))?,
+            None => {}
+        }
+        if !answer.asked().is_empty() {
+            map.serialize_entry("asked", &answer.asked().iter().map(|asked| &asked.figure).collect::<Vec<_>>())?;
+        }
+        if answer.told.is_some() {
+            map.serialize_entry("plays", &answer.plays().iter().map(|play| Told(answer, play)).collect::<Vec<_>>())?;
+        }
         if let Some(best) = answer.best_play() {
+            map.serialize_entry("strategy", if best.sampled { "sampled" } else { "best" })?;
             map.serialize_entry("goal", &best.goal)?;
             map.serialize_entry(
                 "opening",
@@ -69,6 +88,29 @@ impl Serialize for Viewed<'_, Answer> {
         if !warnings.is_empty() {
             map.serialize_entry("warnings", &warnings)?;
         }
+        map.end()
+    }
+}
+
+struct Told<'a, T>(&'a Answer, &'a T);
+
+impl Serialize for Told<'_, Play> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (&Told(answer, play), mut map) = (self, serializer.serialize_map(None)?);
+        map.serialize_entry("probability", &play.chance)?;
+        map.serialize_entry("outcome", &play.outcome)?;
+        map.serialize_entry("rolls", &play.rolls.iter().map(|roll| Told(answer, roll)).collect::<Vec<_>>())?;
+        map.end()
+    }
+}
+
+impl Serialize for Told<'_, Roll> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (&Told(answer, roll), mut map) = (self, serializer.serialize_map(None)?);
+        map.serialize_entry("line", &roll.place.line)?;
+        map.serialize_entry("text", &answer.source.excerpt(roll.place))?;
+        map.serialize_entry("value", &roll.value)?;
+        map.serialize_entry("variables", &Named(&roll.variables))?;
         map.end()
     }
 }

@@ -1,20 +1,25 @@
 //! Answers written for people and programs: tables, JSON, CSV and charts.
 
 mod cells;
+mod comparison;
 mod csv;
 mod decks;
 mod fold;
 mod json;
+mod layout;
 mod measures;
 mod notes;
 mod opening;
+mod pairs;
+mod plays;
 mod plot;
+mod questions;
 mod strategy;
 mod table;
 
 pub use decks::Decks;
 
-use crate::{Answer, Figure, Output, Value};
+use crate::{Answer, Error, Figure, Output, Value};
 
 /// One or more answers, written as the command line writes them.
 ///
@@ -37,6 +42,12 @@ pub struct Report<'a> {
     full: bool,
     colour: bool,
     log_scale: bool,
+    markdown: bool,
+    digits: Option<usize>,
+    /// Each run without an answer: its settings, and why.
+    failed: Vec<(&'a [(String, String)], &'a Error)>,
+    /// What the reader can do about a table that leaves out outcomes, and about choices that are not shown.
+    hints: [&'a str; 2],
 }
 
 /// Which chance is shown for each value.
@@ -74,7 +85,7 @@ impl<'a> Report<'a> {
     /// ```
     pub fn new(answers: impl IntoIterator<Item = &'a Answer>) -> Report<'a> {
         let (answers, swept) = (answers.into_iter().collect(), Vec::new());
-        Report { answers, swept, view: View::Exactly, full: false, colour: false, log_scale: false }
+        Report { answers, swept, view: View::Exactly, full: false, colour: false, log_scale: false, markdown: false, digits: None, failed: Vec::new(), hints: ["", ""] }
     }
 
     /// Lays the answers out by the values of these params, as for a sweep.
@@ -139,6 +150,35 @@ impl<'a> Report<'a> {
     pub fn log_scale(mut self, log_scale: bool) -> Report<'a> {
         self.log_scale = log_scale;
         self
+    }
+
+    /// Sets the decimals of a table's percentages and means.
+    ///
+    /// ```
+    /// assert!(oddsmith::Report::new([&oddsmith::eval("d6")?]).digits(4).table().contains("16.6667%"));
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn digits(mut self, digits: usize) -> Report<'a> {
+        self.digits = Some(digits.min(12));
+        self
+    }
+
+    /// Marks a run of a sweep that has no answer.
+    pub fn failed(mut self, settings: &'a [(String, String)], error: &'a Error) -> Report<'a> {
+        self.failed.push((settings, error));
+        self
+    }
+
+    /// Says, in the caller's own terms, how to get every outcome and how to get every choice.
+    pub fn hints(mut self, every_outcome: &'a str, every_choice: &'a str) -> Report<'a> {
+        self.hints = [every_outcome, every_choice];
+        self
+    }
+
+    /// The cells that say which run a row of a table is.
+    fn names(&self, answer: &Answer, with_model: bool) -> Vec<String> {
+        let swept = self.swept.iter().map(|name| param(answer, name).map(|value| self.cut(&value.plain())).unwrap_or_default());
+        with_model.then(|| self.cut(answer.name())).into_iter().chain(swept).collect()
     }
 
     /// Outputs of one name go together; so do the only outputs of several models.

@@ -13,16 +13,26 @@ type Variable = (String, Value);
 impl Report<'_> {
     pub(super) fn opening(&self, answer: &Answer, best: &BestPlay) -> String {
         let aim = if best.maximizes { "highest" } else { "lowest" };
+        if best.sampled {
+            let limit = match (answer.has_opponent(), best.maximizes) {
+                (true, _) => "; against an opponent who is sampled too, so best play may come to more or less",
+                (_, true) => "; best play gets at least that",
+                (_, false) => "; best play gets at most that",
+            };
+            return format!("{} {}{limit}\n", self.bold("not best play: a strategy found by sampling has a mean of"), self.amount(&best.goal));
+        }
         let goal = self.bold(&format!("best play: the {aim} mean is"));
         let mut text = format!("{goal} {}\n", self.amount(&best.goal));
         let Some(first) = best.opening.first() else { return text };
         let one_place = best.opening.iter().all(|row| row.place == first.place);
         let heading = match one_place {
             true => format!(
-                "opening choice, line {}: {}",
+                "{}, line {}: {}",
+                if answer.situated { "the choice there" } else { "opening choice" },
                 first.place.line,
                 answer.source.excerpt(first.place)
             ),
+            false if answer.situated => "the choices there".into(),
             false => "opening choices".into(),
         };
         text += &format!("{}\n", text::for_terminal(&heading));
@@ -51,16 +61,16 @@ impl Report<'_> {
                 };
             let verb = if row.by_opponent { "the opponent takes" } else { "take" };
             vec![
-                situation,
+                if one_place { situation } else { format!("  line {}{situation}", row.place.line) },
                 format!("{verb} {}", option(row, row.taken)),
-                others(row, best.maximizes),
+                others(row, best.maximizes, if answer.situated { usize::MAX } else { MOST_OTHER_OPTIONS }),
             ]
         };
         text +=
             &text::columns(&choices.into_iter().map(row).collect::<Vec<_>>(), &[Align::Left; 3]);
         if let more @ 1.. = best.opening_count.saturating_sub(best.opening.len()) {
             text +=
-                &format!("  and {} more; --strategy FILE.csv has them all\n", grouped(more as u64));
+                &format!("  and {} more{}\n", grouped(more as u64), self.hints[1]);
         }
         if best.opening_from_here {
             text += "  Worths leave out what was counted before the choice.\n";
@@ -81,7 +91,7 @@ fn option(row: &Decision, index: usize) -> String {
 }
 
 /// The options that are not taken, best first.
-fn others(row: &Decision, maximizes: bool) -> String {
+fn others(row: &Decision, maximizes: bool, most: usize) -> String {
     let sign = if maximizes == row.by_opponent { 1.0 } else { -1.0 };
     let rank = |index: usize| {
         row.options[index].1.as_ref().map_or(f64::INFINITY, |worth| sign * worth.to_f64())
@@ -90,7 +100,7 @@ fn others(row: &Decision, maximizes: bool) -> String {
         (0..row.options.len()).filter(|&index| index != row.taken).collect();
     others.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
     let mut listed: Vec<String> =
-        others.iter().take(MOST_OTHER_OPTIONS).map(|&index| option(row, index)).collect();
+        others.iter().take(most).map(|&index| option(row, index)).collect();
     if others.len() > listed.len() {
         listed.push(format!("{} more", others.len() - listed.len()));
     }

@@ -29,11 +29,21 @@ impl Report<'_> {
     /// ```
     pub fn svg(&self) -> String {
         let mut charts = Vec::new();
-        for panel in self.panels() {
+        charts.extend(self.answers.iter().filter_map(|answer| self.tree_chart(answer)));
+        let (runs, asked) = self.asked_measures();
+        for measure in asked.chunks(1).filter(|_| !self.swept.is_empty()) {
+            let trend = Panel { name: &measure[0].name, runs: runs.runs.clone() };
+            let measure = [Measure { name: String::new(), is_chance: measure[0].is_chance, figures: measure[0].figures.clone() }];
+            charts.push(self.trends(&trend, &measure));
+        }
+        let compared = self.outputs_compared();
+        charts.extend(compared.as_ref().map(|comparison| self.comparison_chart(comparison)));
+        for panel in self.panels().into_iter().filter(|_| compared.is_none()) {
             let measures = self.measures(&panel);
+            let across_numbers = self.swept.get(1).and_then(|name| number(param(panel.runs[0].0, name)?)).is_some();
             if measures.is_empty() {
                 charts.push(self.distributions(&panel));
-            } else if let Some(grid) = self.grid(&panel) {
+            } else if let Some(grid) = self.grid(&panel).filter(|_| across_numbers) {
                 charts.extend(measures.iter().map(|measure| {
                     let partial = if measure.is_partial() { " (partial)" } else { "" };
                     let frame = Frame {
@@ -58,7 +68,7 @@ impl Report<'_> {
         chart::document(&charts)
     }
 
-    fn frame(&self, subject: &str, percent: bool) -> Frame {
+    pub(super) fn frame(&self, subject: &str, percent: bool) -> Frame {
         let name = self.answers[0].name();
         // A picture is passed around, and its folder is nobody's business.
         let stem = name
@@ -135,11 +145,12 @@ impl Report<'_> {
     /// The measures against the first swept param, with a line for each value of the others.
     fn trends(&self, panel: &Panel<'_>, measures: &[Measure]) -> Chart {
         let subject =
-            if let [only] = measures { only.title(panel.name) } else { panel.name.into() };
+            if let [only] = measures && !only.name.is_empty() { only.title(panel.name) } else { panel.name.into() };
         let mut frame = self.frame(&subject, measures[0].is_chance);
         frame.x_label = self.swept[0].clone();
         frame.y_label = match measures[0].is_chance {
             true => "chance".into(),
+            false if measures[0].name.is_empty() => String::new(),
             false => mean_name(measures[0].is_partial()),
         };
         let along: Vec<Option<&Value>> =
@@ -205,7 +216,7 @@ fn other_shares_in_words(panel: &Panel<'_>) -> impl Iterator<Item = String> {
         let shares = outputs.filter(|output| occurs(share(output), output)).map(share);
         let greatest = shares.max_by(|a, b| a.to_f64().total_cmp(&b.to_f64()))?;
         let up_to = if panel.runs.len() > 1 { "up to " } else { "" };
-        Some(format!("{name}: {up_to}{} {what}.", percent(greatest)))
+        Some(format!("{name}: {up_to}{} {what}.", percent(greatest, 2)))
     })
 }
 

@@ -1,12 +1,14 @@
 //! Answers as tables for a terminal.
 
-use super::cells::{DIGITS, amount, bar, decimal_chance, is_short, median, percent};
+use super::cells::{DIGITS, amount, bar, decimal_chance, is_short, median};
 use super::fold::Rows;
 use super::measures::{Grid, Measure};
-use super::{Panel, Report, number, occurs, param, shows_mean};
+use super::{Panel, Report, number, occurs, shows_mean};
 use crate::figure::{Round, small};
 use crate::text::{self, Align};
 use crate::{Figure, Mode, Output};
+
+const MOST_FAILURES: usize = 5;
 
 impl Report<'_> {
     /// A table for each output, and a line on how far the figures can be trusted. The layout is for
@@ -20,22 +22,27 @@ impl Report<'_> {
     pub fn table(&self) -> String {
         let mut parts = Vec::new();
         if let [answer] = self.answers[..] {
-            parts.extend(answer.best_play().map(|best| self.opening(answer, best)));
+            parts.extend(answer.best_play().map(|best| self.verbatim(self.opening(answer, best))));
         }
         let mut folded = false;
-        for panel in self.panels() {
+        let compared = self.outputs_compared();
+        parts.extend(compared.as_ref().map(|comparison| self.comparison_table(comparison)));
+        for panel in self.panels().into_iter().filter(|_| compared.is_none()) {
             let measures = self.measures(&panel);
             if panel.runs.len() > 1
                 && panel.runs.iter().all(|(answer, output)| {
                     answer.summary && output.mean().is_none() && !occurs(output.endless(), output)
                 })
             {
-                parts.push(self.bold(&text::for_terminal(panel.name)) + "\nno mean\n");
+                parts.push(self.heading(panel.name) + "no mean\n");
+                continue;
+            } else if let [measure] = &measures[..] && let Some(comparison) = self.models_compared(&panel, measure) {
+                parts.push(self.comparison_table(&comparison));
                 continue;
             } else if !measures.is_empty() {
                 match self.grid(&panel) {
                     Some(grid) => {
-                        parts.extend(measures.iter().map(|one| self.grid_table(&panel, &grid, one)))
+                        parts.extend(measures.iter().map(|one| self.grid_table(&one.title(panel.name), &grid, one)))
                     }
                     None => parts.push(self.sweep_table(&panel, measures)),
                 }
@@ -49,14 +56,19 @@ impl Report<'_> {
             };
             folded |= rows.is_folded();
             parts.push(match panel.runs[..] {
+                [(_, output)] if !modular && let Some(grid) = self.pair_grid(output) => grid,
                 [(_, output)] => self.distribution(output, &rows, modular),
                 _ => self.side_by_side(&panel, &rows),
             });
         }
-        let hint = if folded { " --full lists every outcome." } else { "" };
-        let notes = [self.method() + hint].into_iter().chain(self.cautions());
-        parts.push(notes.map(|note| self.paint("2", &note) + "\n").collect());
-        parts.join("\n")
+        parts.extend(self.questions());
+        parts.extend(self.answers.iter().filter_map(|answer| self.plays(answer)));
+        let failed = self.failed.iter().take(MOST_FAILURES).map(|(_, error)| format!("no answer: {}", error.message()));
+        let more = self.failed.len().checked_sub(MOST_FAILURES + 1).map(|more| format!("and none for {} more", more + 1));
+        parts.extend((!self.failed.is_empty()).then(|| failed.chain(more).map(|line| self.sentence(&text::for_terminal(&line))).collect()));
+        let notes = [self.method() + if folded { self.hints[0] } else { "" }].into_iter().chain(self.cautions());
+        parts.push(notes.map(|note| self.sentence(&self.paint("2", &note))).collect());
+        if self.markdown { parts.join("\n").replace("\n\n\n", "\n\n") } else { parts.join("\n") }
     }
 
     fn distribution(&self, output: &Output, rows: &Rows<'_>, modular: bool) -> String {
@@ -73,7 +85,7 @@ impl Report<'_> {
             self.full || listed.iter().all(|(_, chance)| chance.exact().is_none_or(is_short));
         let mut table = vec![vec![output.name().to_string(), self.view.heading().into()]];
         table.extend(entries.iter().map(|(name, chance)| {
-            let mut row = vec![self.cut(name), percent(chance)];
+            let mut row = vec![self.cut(name), self.percent(chance)];
             let detail = match chance.exact() {
                 Some(exact) if fractions && (self.full || is_short(exact)) => exact.to_string(),
                 _ if output.counts.is_some() => String::new(),
@@ -85,7 +97,7 @@ impl Report<'_> {
             row
         }));
         let body = match entries.is_empty() {
-            true => self.bold(&text::for_terminal(output.name())) + "\n",
+            true => self.heading(output.name()),
             false => self.lay_out(
                 &table,
                 &[value_align(rows), Align::Right, Align::Left, Align::Left],
@@ -112,13 +124,13 @@ impl Report<'_> {
             );
         }
         parts.extend(
-            output.deviation().map(|deviation| format!("deviation {}", amount(&deviation, 6))),
+            output.deviation().map(|deviation| format!("deviation {}", self.short(&deviation))),
         );
         parts.extend(median(output).map(|median| format!("median {median}")));
         match (parts.is_empty(), output.outcomes().is_empty()) {
             (true, true) => "no mean\n".into(),
             (true, false) => String::new(),
-            (false, _) => parts.join("   ") + "\n",
+            (false, _) => self.sentence(&parts.join(if self.markdown { ", " } else { "   " })),
         }
     }
 
@@ -133,7 +145,7 @@ impl Report<'_> {
         table.extend(rows.names().iter().map(|name| vec![self.cut(name)]));
         for output in outputs() {
             for (row, chance) in table[1..].iter_mut().zip(rows.chances(output)) {
-                row.push(percent(&chance));
+                row.push(self.percent(&chance));
             }
         }
         let mut add = |name: &str, cell: &dyn Fn(&Output) -> Option<String>| {
@@ -146,13 +158,13 @@ impl Report<'_> {
                 );
             }
         };
-        add("(rest)", &|output| occurs(output.rest(), output).then(|| percent(output.rest())));
+        add("(rest)", &|output| occurs(output.rest(), output).then(|| self.percent(output.rest())));
         add("(endless)", &|output| {
-            occurs(output.endless(), output).then(|| percent(output.endless()))
+            occurs(output.endless(), output).then(|| self.percent(output.endless()))
         });
         if rows.values.first().is_none_or(|value| number(value).is_some()) {
-            add("mean", &|output| Some(amount(output.mean()?, 6)));
-            add("deviation", &|output| Some(amount(&output.deviation()?, 6)));
+            add("mean", &|output| Some(self.short(output.mean()?)));
+            add("deviation", &|output| Some(self.short(&output.deviation()?)));
             add("median", &median);
         }
         self.lay_out(&table, &[value_align(rows)], None)
@@ -175,18 +187,12 @@ impl Report<'_> {
         let highest = measures[0].figures.iter().map(lead).fold(0.0, f64::max);
         let mut aligns = vec![Align::Right; header.len()];
         let mut table = vec![header];
+        let deviations = Measure { name: String::new(), is_chance: false, figures: panel.runs.iter().map(|run| run.1.deviation()).collect() };
+        let columns: Vec<_> = measures.iter().chain(numeric.then_some(&deviations)).map(|measure| self.column(measure)).collect();
         for (run, (answer, output)) in panel.runs.iter().enumerate() {
-            let swept = self
-                .swept
-                .iter()
-                .map(|name| param(answer, name).map(|value| value.plain()).unwrap_or_default());
-            let mut row: Vec<String> =
-                with_model.then(|| self.cut(answer.name())).into_iter().chain(swept).collect();
-            row.extend(measures.iter().map(|measure| cell(measure, run)));
-            if numeric {
-                row.push(output.deviation().map(|one| amount(&one, 6)).unwrap_or_default());
-                row.extend((!summary).then(|| median(output).unwrap_or_default()));
-            }
+            let mut row = self.names(answer, with_model);
+            row.extend(columns.iter().map(|column| column[run].clone()));
+            row.extend((numeric && !summary).then(|| median(output).unwrap_or_default()));
             row.extend(
                 (measures.len() == 1).then(|| bar(lead(&measures[0].figures[run]) / highest)),
             );
@@ -194,25 +200,16 @@ impl Report<'_> {
         }
         let bars = aligns.len();
         aligns.push(Align::Left);
-        format!(
-            "{}\n{}",
-            self.bold(&text::for_terminal(panel.name)),
-            self.lay_out(&table, &aligns, Some(bars))
-        )
+        self.heading(panel.name) + &self.lay_out(&table, &aligns, Some(bars))
     }
 
-    fn grid_table(&self, panel: &Panel<'_>, grid: &Grid, measure: &Measure) -> String {
+    pub(super) fn grid_table(&self, title: &str, grid: &Grid, measure: &Measure) -> String {
         let corner = format!("{} \\ {}", self.swept[0], self.swept[1]);
         let mut table =
             vec![std::iter::once(corner).chain(grid.columns.clone()).collect::<Vec<_>>()];
-        let width = grid.columns.len();
-        table.extend(grid.rows.iter().enumerate().map(|(row, name)| {
-            std::iter::once(name.clone())
-                .chain((0..width).map(|column| cell(measure, row * width + column)))
-                .collect()
-        }));
-        let title = measure.title(panel.name);
-        format!("{}\n{}", self.bold(&text::for_terminal(&title)), self.lay_out(&table, &[], None))
+        let cells = self.column(measure);
+        table.extend(grid.rows.iter().zip(cells.chunks(grid.columns.len())).map(|(name, cells)| [std::slice::from_ref(name), cells].concat()));
+        self.heading(title) + &self.lay_out(&table, &[], None)
     }
 
     /// A decimal, with its fraction while that is short.
@@ -220,33 +217,11 @@ impl Report<'_> {
         match figure.exact() {
             Some(exact) if exact.0.is_int() && (self.full || is_short(exact)) => exact.to_string(),
             Some(exact) if self.full || is_short(exact) => {
-                format!("{} ({exact})", figure.decimal(6))
+                format!("{} ({exact})", self.short(figure))
             }
+            _ if self.digits.is_some() => self.short(figure),
             _ => amount(figure, if figure.is_partial() { 6 } else { DIGITS }),
         }
-    }
-
-    fn lay_out(&self, table: &[Vec<String>], aligns: &[Align], bars: Option<usize>) -> String {
-        let line = |(index, mut cells): (usize, Vec<String>)| {
-            if let Some(bar) = bars.and_then(|column| cells.get_mut(column)) {
-                *bar = self.paint("36", bar);
-            }
-            let line = cells.join("  ");
-            (if index == 0 { self.bold(line.trim_end()) } else { line.trim_end().into() }) + "\n"
-        };
-        text::padded(table, aligns).into_iter().enumerate().map(line).collect()
-    }
-
-    fn cut(&self, name: &str) -> String {
-        if self.full { name.into() } else { text::shortened(name, 60) }
-    }
-
-    pub(super) fn bold(&self, text: &str) -> String {
-        self.paint("1", text)
-    }
-
-    fn paint(&self, code: &str, text: &str) -> String {
-        if self.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() }
     }
 }
 
@@ -256,11 +231,6 @@ impl Measure {
             if self.is_chance { format!("chance of {}", self.name) } else { self.name.clone() };
         if output == "result" { subject } else { format!("{output}: {subject}") }
     }
-}
-
-fn cell(measure: &Measure, run: usize) -> String {
-    let text = |figure| if measure.is_chance { percent(figure) } else { amount(figure, 6) };
-    measure.figures[run].as_ref().map(text).unwrap_or_default()
 }
 
 fn value_align(rows: &Rows<'_>) -> Align {

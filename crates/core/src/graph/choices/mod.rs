@@ -41,8 +41,7 @@ impl From<Halt> for ChoiceError {
         ChoiceError::Halt(match halt {
             Halt::NotInvertible => Halt::Stop(Stop::limit(
                 "play goes round a loop too often for floats to tell its options apart",
-                "try --exact",
-            )),
+                "").remedied_by(&[crate::Remedy::Fractions])),
             halt => halt,
         })
     }

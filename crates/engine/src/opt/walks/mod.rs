@@ -68,6 +68,7 @@ pub fn write_out(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     unit.expand(|at, instr, code| {
         let Some(owners) = owners.get_mut(&at) else { return false };
         owners.dedup();
+        instr.outs.iter().for_each(|&out| code.regs[out as usize].stands_for = Some(instr.span));
         for &owner in &*owners {
             if let Plan::Ranks(ranks) = &mut plans[owner] {
                 ranks.advance(at, code);

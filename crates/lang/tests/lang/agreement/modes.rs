@@ -129,7 +129,9 @@ fn same(exact: &Output, other: &Output, question: &Question) -> Verdict {
             (Some(a @ Figure::Exact(_)), Some(b)) if !modular => {
                 figure(what, a, b)?;
                 let (low, high) = bounds(b);
-                let tight = high - low <= 1e-7 * (1.0 + value(a).abs() + scale(exact));
+                let size = 1.0 + value(a).abs() + scale(exact);
+                // Past the range of doubles, `agree` has held the bounds to the exact figure.
+                let tight = high - low <= 1e-7 * size || !size.is_finite();
                 ensure!(tight, "the {what} is only known to be {}", shown(b));
             }
             (Some(a), Some(b)) => figure(what, a, b)?,

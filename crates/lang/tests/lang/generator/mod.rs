@@ -76,7 +76,7 @@ impl Growth {
         let mut growth = Growth { seed, edits, text, parts, names: 0 };
         growth.grow("model", Sprout { seed, fuel: 5 + (seed % 16) as usize }, &[]);
         let statements = growth.text.split(';').map(str::trim).filter(|each| !each.is_empty());
-        growth.text = statements.collect::<Vec<_>>().join("\n");
+        growth.text = statements.collect::<Vec<_>>().join("\n").replace('§', "&");
         growth
     }
 
