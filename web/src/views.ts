@@ -42,6 +42,12 @@ export const VIEWS: [View, ...View[]] = [
     part: "mines",
   },
   {
+    name: "replays",
+    title: "Replays",
+    component: async () => (await import("./mines/Replays")).Replays,
+    part: "mines",
+  },
+  {
     name: TABLE.view,
     title: "Kruskal",
     component: async () => (await import("./kruskal/Kruskal")).Kruskal,

@@ -47,12 +47,15 @@ pub enum Format {
 /// put a chart in place of the first model. Standard output (`-`), a pipe or a device will also do.
 pub fn output_file(extension: &'static str) -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(move |path| {
-        let named = path.extension().is_some_and(|end| extension.split(" or ").any(|allowed| end.eq_ignore_ascii_case(allowed)));
+        let named = path.extension().is_some_and(|end| {
+            extension.split(" or ").any(|allowed| end.eq_ignore_ascii_case(allowed))
+        });
         let is_stream = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
         match named || is_stream || path.as_os_str() == "-" {
             true => Ok(path),
             false => Err(format!(
-                "the file to write must end in .{}, or be - for standard output", extension.replace("or ", "or .")
+                "the file to write must end in .{}, or be - for standard output",
+                extension.replace("or ", "or .")
             )),
         }
     })

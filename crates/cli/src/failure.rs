@@ -42,7 +42,9 @@ impl Failure {
     pub fn message(&self) -> String {
         match self {
             Failure::Library(error) => error.message().into(),
-            Failure::Fault(message) | Failure::Usage(message) | Failure::Limit(message) => message.clone(),
+            Failure::Fault(message) | Failure::Usage(message) | Failure::Limit(message) => {
+                message.clone()
+            }
             Failure::ClosedPipe => String::new(),
         }
     }

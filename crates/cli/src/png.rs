@@ -27,13 +27,18 @@ impl FontResolver for BuiltIn {
 }
 
 pub fn drawn(svg: &str) -> Result<Vec<u8>, Failure> {
-    let failed = |cause: &dyn std::fmt::Display| Failure::Limit(format!("cannot draw the PNG: {cause}"));
+    let failed =
+        |cause: &dyn std::fmt::Display| Failure::Limit(format!("cannot draw the PNG: {cause}"));
     let fonts = BuiltIn(FontData::new(dejavu::sans_condensed::regular(), 0));
     let resolvers = Resolvers { font: &fonts, ..Resolvers::default() };
-    let tree = Tree::from_str(svg, &Options::default(), &resolvers).map_err(|cause| failed(&cause))?;
+    let tree =
+        Tree::from_str(svg, &Options::default(), &resolvers).map_err(|cause| failed(&cause))?;
     let size = tree.size().to_int_size();
-    let canvas = (size.height() <= TALLEST).then(|| Pixmap::new(SCALE * size.width(), SCALE * size.height()));
-    let mut canvas = canvas.flatten().ok_or_else(|| failed(&"it has too many charts; draw one output, or an SVG"))?;
+    let canvas = (size.height() <= TALLEST)
+        .then(|| Pixmap::new(SCALE * size.width(), SCALE * size.height()));
+    let mut canvas = canvas
+        .flatten()
+        .ok_or_else(|| failed(&"it has too many charts; draw one output, or an SVG"))?;
     resvg::render(&tree, Transform::from_scale(SCALE as f32, SCALE as f32), &mut canvas.as_mut());
     canvas.encode_png().map_err(|cause| failed(&cause))
 }

@@ -92,7 +92,8 @@ impl Session {
     /// Writes text that is laid out for a terminal, as a block of code if Markdown is wanted.
     pub fn print(&self, text: &str) -> Result<(), Failure> {
         match self.common.format {
-            Style::Markdown => self.print_as_is(&text.lines().map(|line| format!("    {line}\n")).collect::<String>()),
+            Style::Markdown => self
+                .print_as_is(&text.lines().map(|line| format!("    {line}\n")).collect::<String>()),
             _ => self.print_as_is(text),
         }
     }
@@ -115,7 +116,9 @@ impl Session {
     /// Writes the chart, if `--plot` asks for one.
     pub fn plot(&self, svg: impl FnOnce() -> String) -> Result<(), Failure> {
         match &self.common.plot {
-            Some(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) => self.write(path, crate::png::drawn(&svg())?),
+            Some(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) => {
+                self.write(path, crate::png::drawn(&svg())?)
+            }
             Some(path) => self.write(path, svg()),
             None => Ok(()),
         }

@@ -53,7 +53,11 @@ fn progress_line(Progress { unit, done, total, .. }: Progress, busy: Duration) -
     let filled = (done.min(total) as f64 / total as f64 * 24.0) as usize;
     let bar = "█".repeat(filled) + &"░".repeat(24 - filled);
     let left = match (done, seconds) {
-        (1.., 2..) => format!(", {}%, about {:.0} s left", 100 * u128::from(done) / u128::from(total), busy.as_secs_f64() * total.saturating_sub(done) as f64 / done as f64),
+        (1.., 2..) => format!(
+            ", {}%, about {:.0} s left",
+            100 * u128::from(done) / u128::from(total),
+            busy.as_secs_f64() * total.saturating_sub(done) as f64 / done as f64
+        ),
         _ => String::new(),
     };
     format!("\r{bar} {} of {} {unit}, {seconds} s{left}\x1b[K", rounded(done), rounded(total))

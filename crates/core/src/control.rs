@@ -91,6 +91,12 @@ impl Control {
         Err(Stop::limit(
             format!("the work needs more than the {} MB of memory allowed", self.max_memory >> 20),
             "",
-        ).remedied_by(&[Remedy::Floats, Remedy::Summary, Remedy::Simulation, Remedy::MoreMemory]))
+        )
+        .remedied_by(&[
+            Remedy::Floats,
+            Remedy::Summary,
+            Remedy::Simulation,
+            Remedy::MoreMemory,
+        ]))
     }
 }

@@ -27,7 +27,11 @@ impl Counts {
         let grain = self.grain.max(more.grain);
         [&mut *self, &mut more].into_iter().for_each(|counts| counts.coarsen(grain));
         for (value, count) in more.outcomes {
-            let value = if summary && value.as_number().is_none() { Value::Label(String::new()) } else { value };
+            let value = if summary && value.as_number().is_none() {
+                Value::Label(String::new())
+            } else {
+                value
+            };
             *self.outcomes.entry(value).or_default() += count;
         }
         self.cut += more.cut;
@@ -40,7 +44,8 @@ impl Counts {
     fn coarsen(&mut self, grain: u32) {
         if std::mem::replace(&mut self.grain, grain) < grain {
             for (value, count) in std::mem::take(&mut self.outcomes) {
-                let floor = whole(&value).map(|number| Value::Number(Ratio::whole(number >> grain << grain)));
+                let floor = whole(&value)
+                    .map(|number| Value::Number(Ratio::whole(number >> grain << grain)));
                 *self.outcomes.entry(floor.unwrap_or(value)).or_default() += count;
             }
         }
@@ -61,13 +66,27 @@ pub fn output_of_counts(name: &str, counts: Counts, summary: bool) -> Output {
         (value.clone(), Figure::clone(chance))
     };
     let outcomes = counts.outcomes.iter().filter(|_| !summary).map(outcome).collect();
-    let range = counts.range.filter(|_| counts.cut == 0).map(|(low, high)| (low >> counts.grain << counts.grain, high));
-    let (mean, variance) = estimate::mean_and_variance(&counts.outcomes, range).map(|figures| refined(figures, counts.grain)).unzip();
+    let range = counts
+        .range
+        .filter(|_| counts.cut == 0)
+        .map(|(low, high)| (low >> counts.grain << counts.grain, high));
+    let (mean, variance) = estimate::mean_and_variance(&counts.outcomes, range)
+        .map(|figures| refined(figures, counts.grain))
+        .unzip();
     let rest = estimate::chance(counts.cut, kept);
     // A play that was cut may have been endless.
     let endless = estimate::interval(0.0, 0.0, estimate::chance_bounds(counts.cut, kept).1);
     let evidence = estimate::chance(kept, kept + counts.discarded);
-    Output { name: name.into(), outcomes, mean, variance, rest, endless, evidence, counts: Some(counts) }
+    Output {
+        name: name.into(),
+        outcomes,
+        mean,
+        variance,
+        rest,
+        endless,
+        evidence,
+        counts: Some(counts),
+    }
 }
 
 /// Allows for what the grain took from each number.
@@ -75,9 +94,15 @@ fn refined((mean, variance): (Figure, Figure), grain: u32) -> (Figure, Figure) {
     let lost = ((1u64 << grain) - 1) as f64;
     match (mean, variance) {
         figures if grain == 0 => figures,
-        (Figure::Bounded { value, low, high }, Figure::Bounded { value: spread, low: least, high: most }) => {
+        (
+            Figure::Bounded { value, low, high },
+            Figure::Bounded { value: spread, low: least, high: most },
+        ) => {
             let deviations = [(least.to_f64().sqrt() - lost).max(0.0), most.to_f64().sqrt() + lost];
-            (estimate::interval(value.to_f64() + lost / 2.0, low.to_f64(), high.to_f64() + lost), estimate::interval(spread.to_f64(), deviations[0].powi(2), deviations[1].powi(2)))
+            (
+                estimate::interval(value.to_f64() + lost / 2.0, low.to_f64(), high.to_f64() + lost),
+                estimate::interval(spread.to_f64(), deviations[0].powi(2), deviations[1].powi(2)),
+            )
         }
         (Figure::Partial(mean), variance) => (Figure::Partial(mean + lost / 2.0), variance),
         figures => figures,

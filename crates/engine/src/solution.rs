@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use oddsmith_core::{EXACT_WORK, Figure, Limit, Value};
 
+pub use crate::counts::{Counts, output_of_counts};
 use crate::ir::{Goal, Span};
 use crate::opt::{Firings, Passes};
 pub use crate::solve::Survey;
 pub use crate::vm::Roll;
-pub use crate::counts::{Counts, output_of_counts};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -95,7 +95,12 @@ impl Default for Question {
             strategy: false,
             stats: false,
             passes: Passes::default(),
- wanted: None, exact_work: EXACT_WORK, plays: None, situation: Vec::new(), sampled: false, clock: None,
+            wanted: None,
+            exact_work: EXACT_WORK,
+            plays: None,
+            situation: Vec::new(),
+            sampled: false,
+            clock: None,
         }
     }
 }

@@ -18,8 +18,8 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use kinds::BUILTINS;
 pub use oddsmith_engine::{Pass, Passes, solution};
 pub use setting::sweep_values;
-pub use table::setting_of_table;
 pub use syntax::{KEYWORDS, is_line_break, respell_first_release};
+pub use table::setting_of_table;
 
 /// A model in which no mistake was found.
 #[derive(Clone, Debug)]
@@ -54,7 +54,12 @@ pub struct Outline {
 pub fn outline(source: &str) -> Result<Outline, Vec<Diagnostic>> {
     let model = syntax::parse(source)?.0;
     let params = model.globals.iter().filter(|global| global.is_param).map(|param| param.name.span);
-    let others = model.body.iter().map(|statement| statement.span).chain(params).chain(model.goals.iter().map(|goal| goal.1));
+    let others = model
+        .body
+        .iter()
+        .map(|statement| statement.span)
+        .chain(params)
+        .chain(model.goals.iter().map(|goal| goal.1));
     Ok(Outline { other: others.min(), imports: model.imports })
 }
 
@@ -92,6 +97,10 @@ pub fn optimised_ir(
 }
 
 /// A short look at what makes a model's states.
-pub fn survey(program: &tree::Program, question: &Question, control: &Control) -> Option<solution::Survey> {
+pub fn survey(
+    program: &tree::Program,
+    question: &Question,
+    control: &Control,
+) -> Option<solution::Survey> {
     oddsmith_engine::survey(&lower::lower(program, control).ok()?, question, control)
 }

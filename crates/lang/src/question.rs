@@ -48,10 +48,23 @@ pub enum Statistic {
 }
 
 /// `text` is a sound model of this `length`, followed by the `questions`.
-pub fn ask(text: &str, length: usize, questions: &[Span], settings: &[(String, String)], outputs: &[String]) -> Result<Asking, Vec<Diagnostic>> {
+pub fn ask(
+    text: &str,
+    length: usize,
+    questions: &[Span],
+    settings: &[(String, String)],
+    outputs: &[String],
+) -> Result<Asking, Vec<Diagnostic>> {
     let placed = |span: &Span| " ".repeat(span.start as usize) + span.text(text);
-    let (texts, names) = (questions.iter().map(placed).collect::<Vec<_>>(), "?".repeat(MOST_CONSTANTS));
-    let mut reader = Reader { model: syntax::parse(&text[..length])?.0, names: &names, constants: 0, outputs, text: "" };
+    let (texts, names) =
+        (questions.iter().map(placed).collect::<Vec<_>>(), "?".repeat(MOST_CONSTANTS));
+    let mut reader = Reader {
+        model: syntax::parse(&text[..length])?.0,
+        names: &names,
+        constants: 0,
+        outputs,
+        text: "",
+    };
     let mut formulas = Vec::new();
     for (text, span) in texts.iter().zip(questions) {
         reader.text = text;
@@ -70,7 +83,10 @@ fn expression(text: &str, span: Span) -> Result<Expr<'_>, Vec<Diagnostic>> {
     slips::in_text(text, |_| true)?;
     let mut model = syntax::parse(text)?.0;
     match (model.body.pop(), model.body.len() + model.globals.len() + model.functions.len()) {
-        (Some(Expr { node: Node::Assign(..), span }), _) => Err(vec![Diagnostic::error("a question changes nothing", span).with_help("to compare, write `==`")]),
+        (Some(Expr { node: Node::Assign(..), span }), _) => Err(vec![
+            Diagnostic::error("a question changes nothing", span)
+                .with_help("to compare, write `==`"),
+        ]),
         (Some(question), 0) => Ok(question),
         _ => Err(vec![Diagnostic::error("a question is one expression", span).with_help(HELP)]),
     }
@@ -96,41 +112,82 @@ impl<'s> Reader<'s> {
         use Builtin::*;
         match expr.node {
             Node::Number(number) => Ok(Formula::Number(number)),
-            Node::Call(name, arguments) if is_measure(name.text) => self.measure(name.text, arguments, span),
+            Node::Call(name, arguments) if is_measure(name.text) => {
+                self.measure(name.text, arguments, span)
+            }
             node if !words(span.text(text)).any(is_measure) => self.constant(Expr { node, span }),
             Node::Unary(builtin, operand) => apply(builtin, vec![*operand]),
-            Node::Binary(builtin @ (Add | Sub | Mul | Div | Pow | Eq | Ne | Lt | Le | Gt | Ge), a, b) => apply(builtin, vec![*a, *b]),
+            Node::Binary(
+                builtin @ (Add | Sub | Mul | Div | Pow | Eq | Ne | Lt | Le | Gt | Ge),
+                a,
+                b,
+            ) => apply(builtin, vec![*a, *b]),
             Node::And(a, b) => apply(Min, vec![*a, *b]),
             Node::Or(a, b) => apply(Max, vec![*a, *b]),
-            Node::Call(name, arguments) if let Some(builtin) = function(name.text, arguments.len()) => apply(builtin, arguments),
+            Node::Call(name, arguments)
+                if let Some(builtin) = function(name.text, arguments.len()) =>
+            {
+                apply(builtin, arguments)
+            }
             Node::Block(mut only) if only.len() == 1 => self.formula(only.remove(0)),
-            Node::If(branches, Some(otherwise)) => branches.into_iter().try_rfold(self.formula(*otherwise)?, |no, (test, yes)| {
-                Ok(Formula::If(Box::new([self.formula(test)?, self.formula(yes)?, no])))
-            }),
-            Node::Name(name) if self.model.globals.iter().any(|global| global.name.text == name) => self.constant(Expr { node: Node::Name(name), span }),
+            Node::If(branches, Some(otherwise)) => {
+                branches.into_iter().try_rfold(self.formula(*otherwise)?, |no, (test, yes)| {
+                    Ok(Formula::If(Box::new([self.formula(test)?, self.formula(yes)?, no])))
+                })
+            }
+            Node::Name(name)
+                if self.model.globals.iter().any(|global| global.name.text == name) =>
+            {
+                self.constant(Expr { node: Node::Name(name), span })
+            }
             Node::Name(name) | Node::Part(_, Name { text: name, .. }) if is_measure(name) => {
                 let help = format!("write `{name}({})`", self.outputs[0]);
-                Err(Diagnostic::error(format!("`{name}` needs to be told what to measure"), span).with_help(help))
+                Err(Diagnostic::error(format!("`{name}` needs to be told what to measure"), span)
+                    .with_help(help))
             }
-            _ => Err(Diagnostic::error("a question cannot do this with a figure", span).with_help(HELP)),
+            _ => {
+                Err(Diagnostic::error("a question cannot do this with a figure", span)
+                    .with_help(HELP))
+            }
         }
     }
 
     fn constant(&mut self, value: Expr<'s>) -> Result<Formula, Diagnostic> {
         let (span, text) = (value.span, value.span.text(self.text));
-        let is_global = |word: &str| self.model.globals.iter().any(|global| global.name.text == word);
-        if let Some(output) = words(text).find(|word| self.outputs.iter().any(|output| output == word) && !is_global(word)) {
-            let measure = if text.contains(['<', '>', '=']) { format!("chance({})", excerpt(text)) } else { format!("mean({output})") };
-            let error = Diagnostic::error(format!("`{output}` is an output, which has no one value"), span);
+        let is_global =
+            |word: &str| self.model.globals.iter().any(|global| global.name.text == word);
+        if let Some(output) = words(text)
+            .find(|word| self.outputs.iter().any(|output| output == word) && !is_global(word))
+        {
+            let measure = if text.contains(['<', '>', '=']) {
+                format!("chance({})", excerpt(text))
+            } else {
+                format!("mean({output})")
+            };
+            let error =
+                Diagnostic::error(format!("`{output}` is an output, which has no one value"), span);
             return Err(error.with_help(format!("measure it, as in `{measure}`; there are `mean`, `variance`, `percentile` and `chance`")));
         }
         self.constants += 1;
-        let name = self.names.get(..self.constants).ok_or_else(|| Diagnostic::past_limit("questions may hold 1,000 constants", span))?;
-        self.model.globals.push(ast::Global { name: Name { text: name, span }, is_param: true, die: None, value });
+        let name = self
+            .names
+            .get(..self.constants)
+            .ok_or_else(|| Diagnostic::past_limit("questions may hold 1,000 constants", span))?;
+        self.model.globals.push(ast::Global {
+            name: Name { text: name, span },
+            is_param: true,
+            die: None,
+            value,
+        });
         Ok(Formula::Constant(name.into()))
     }
 
-    fn measure(&mut self, name: &str, mut arguments: Vec<Expr<'s>>, span: Span) -> Result<Formula, Diagnostic> {
+    fn measure(
+        &mut self,
+        name: &str,
+        mut arguments: Vec<Expr<'s>>,
+        span: Span,
+    ) -> Result<Formula, Diagnostic> {
         let needed = 1 + usize::from(name == "percentile");
         if !(needed..=needed + 1).contains(&arguments.len()) {
             let rest = match name {
@@ -138,8 +195,15 @@ impl<'s> Reader<'s> {
                 "chance" => " > 3",
                 _ => "",
             };
-            let help = format!("write `{name}({}{rest})`; a condition may follow, for \"given that\"", self.outputs[0]);
-            return Err(Diagnostic::error(format!("`{name}` takes {needed} or {} arguments", needed + 1), span).with_help(help));
+            let help = format!(
+                "write `{name}({}{rest})`; a condition may follow, for \"given that\"",
+                self.outputs[0]
+            );
+            return Err(Diagnostic::error(
+                format!("`{name}` takes {needed} or {} arguments", needed + 1),
+                span,
+            )
+            .with_help(help));
         }
         let condition = arguments.drain(needed..).next().map(|condition| condition.span);
         let statistic = match name {
@@ -152,7 +216,10 @@ impl<'s> Reader<'s> {
         };
         self.model.mentioned.extend(words(span.text(self.text)));
         let leaf = |node: Node<'s>| Expr { node, span };
-        let branch = |test: Expr<'s>, yes: Expr<'s>, no: Node<'s>| Expr { span: test.span, node: Node::If(vec![(test, yes)], Some(Box::new(leaf(no)))) };
+        let branch = |test: Expr<'s>, yes: Expr<'s>, no: Node<'s>| Expr {
+            span: test.span,
+            node: Node::If(vec![(test, yes)], Some(Box::new(leaf(no)))),
+        };
         let truth = |test: Expr<'s>| branch(test, leaf(Node::Bool(true)), Node::Bool(false));
         // Syntax cannot be copied, so each use of an argument reads it again.
         let text = self.text;
@@ -160,20 +227,41 @@ impl<'s> Reader<'s> {
             Ok(body) => body.into_iter().find_map(|whole| argument_of(whole, span, place)),
             Err(_) => None,
         };
-        let measured = || argument(0).map(|value| match statistic {
-            Statistic::Chance => truth(value),
-            _ => Expr { span: value.span, node: Node::Binary(Builtin::Add, Box::new(value), Box::new(leaf(Node::Number(Ratio::ZERO)))) },
-        });
+        let measured = || {
+            argument(0).map(|value| match statistic {
+                Statistic::Chance => truth(value),
+                _ => Expr {
+                    span: value.span,
+                    node: Node::Binary(
+                        Builtin::Add,
+                        Box::new(value),
+                        Box::new(leaf(Node::Number(Ratio::ZERO))),
+                    ),
+                },
+            })
+        };
         let otherwise = |no: Node<'s>| Some(branch(argument(needed)?, measured()?, no));
         let output = self.outputs.len() + self.model.asked.len();
         match condition {
             None => self.model.asked.extend(measured()),
             Some(_) => {
-                let zero = if name == "chance" { Node::Bool(false) } else { Node::Number(Ratio::ZERO) };
-                self.model.asked.extend([otherwise(Node::Label(String::new())), otherwise(zero), argument(needed).map(truth)].into_iter().flatten());
+                let zero =
+                    if name == "chance" { Node::Bool(false) } else { Node::Number(Ratio::ZERO) };
+                self.model.asked.extend(
+                    [
+                        otherwise(Node::Label(String::new())),
+                        otherwise(zero),
+                        argument(needed).map(truth),
+                    ]
+                    .into_iter()
+                    .flatten(),
+                );
             }
         }
-        Ok(Formula::Measure(Measure { statistic, output, given: condition.map(|_| [output + 1, output + 2]) }, span))
+        Ok(Formula::Measure(
+            Measure { statistic, output, given: condition.map(|_| [output + 1, output + 2]) },
+            span,
+        ))
     }
 }
 
@@ -184,7 +272,11 @@ fn argument_of(expr: Expr<'_>, call: Span, place: usize) -> Option<Expr<'_>> {
         Node::Call(_, parts) | Node::Block(parts) => parts,
         Node::Unary(_, operand) => vec![*operand],
         Node::Binary(_, a, b) | Node::And(a, b) | Node::Or(a, b) => vec![*a, *b],
-        Node::If(branches, otherwise) => branches.into_iter().flat_map(<[_; 2]>::from).chain(otherwise.map(|last| *last)).collect(),
+        Node::If(branches, otherwise) => branches
+            .into_iter()
+            .flat_map(<[_; 2]>::from)
+            .chain(otherwise.map(|last| *last))
+            .collect(),
         _ => return None,
     };
     parts.into_iter().find_map(|part| argument_of(part, call, place))
@@ -207,5 +299,7 @@ fn function(name: &str, arguments: usize) -> Option<Builtin> {
 
 /// The names in a text, outside its labels.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split('"').step_by(2).flat_map(|code| code.split(|c: char| !unicode_ident::is_xid_continue(c)))
+    text.split('"')
+        .step_by(2)
+        .flat_map(|code| code.split(|c: char| !unicode_ident::is_xid_continue(c)))
 }

@@ -49,12 +49,18 @@ pub fn sweep_values(text: &str) -> Result<Vec<String>, Diagnostic> {
 /// The items of a constant list that is not written out, such as a comprehension.
 fn worked_out(text: &str) -> Option<Vec<String>> {
     let (model, _) = syntax::parse(text).ok()?;
-    if matches!(model.body.first()?.node, ast::Node::List(_) | ast::Node::Binary(Builtin::Range, ..)) {
+    if matches!(
+        model.body.first()?.node,
+        ast::Node::List(_) | ast::Node::Binary(Builtin::Range, ..)
+    ) {
         return None;
     }
-    let program = crate::check_allowing_slips(&format!("param values = {text}\n0"), &[]).ok()?.program;
+    let program =
+        crate::check_allowing_slips(&format!("param values = {text}\n0"), &[]).ok()?.program;
     match crate::lower::lower(&program, &Control::default()).ok()?.params.pop()?.1 {
-        Value::List(items) | Value::Bag(items) => Some(items.iter().map(Value::to_string).collect()),
+        Value::List(items) | Value::Bag(items) => {
+            Some(items.iter().map(Value::to_string).collect())
+        }
         _ => None,
     }
 }
@@ -102,7 +108,10 @@ fn set(program: &mut Program, name: &str, text: &str) -> Result<(), Diagnostic> 
     if let Some(die) = global.die {
         let Expr { kind, span, .. } = &program.functions[die].body;
         let help = format!("give a roll of {}, such as `d12 + 1`", kinds::describe(kind));
-        let refuse = |cause: Diagnostic| setting_error(format!("cannot set `{shown}` to `{}`: {}", excerpt(text), cause.message)).with_help(cause.help.unwrap_or(help));
+        let refuse = |cause: Diagnostic| {
+            setting_error(format!("cannot set `{shown}` to `{}`: {}", excerpt(text), cause.message))
+                .with_help(cause.help.unwrap_or(help))
+        };
         program.functions[die].body = parsed(text, kind, *span, true).map_err(refuse)?;
         global.value.node = Node::Label(text.trim().into());
         return Ok(());
@@ -157,12 +166,17 @@ fn value(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
             (Builtin::List, items.iter().map(|text| value(text, item, span)).collect())
         }
         Kind::Bag(item) if let Some(pairs) = pairs(text) => {
-            let entry = |(key, count): &(&str, &str)| [value(key, item, span), value(count, &Kind::Number, span)];
+            let entry = |(key, count): &(&str, &str)| {
+                [value(key, item, span), value(count, &Kind::Number, span)]
+            };
             (Builtin::BagOfCounts, pairs.iter().flat_map(entry).collect())
         }
-        Kind::Bag(_) if text.starts_with('[') => {
-            (Builtin::BagOfItems, [value(text, &kind.as_list(), span), value("1", &Kind::Number, span)].into_iter().collect())
-        }
+        Kind::Bag(_) if text.starts_with('[') => (
+            Builtin::BagOfItems,
+            [value(text, &kind.as_list(), span), value("1", &Kind::Number, span)]
+                .into_iter()
+                .collect(),
+        ),
         Kind::Tuple(parts) if let Some(pairs) = pairs(text) => named(&pairs, parts, span),
         // JSON has no tuples, and writes an array for one.
         Kind::Tuple(parts @ Parts { form: Form::Plain, .. })
@@ -172,8 +186,12 @@ fn value(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
             let values = items.iter().zip(parts.iter()).map(|(text, part)| value(text, part, span));
             (Builtin::Tuple, values.collect())
         }
-        Kind::Bool if let Ok(truth) = text.to_lowercase().parse() => return Ok(Expr { node: Node::Bool(truth), kind: Kind::Bool, span }),
-        Kind::Number if let Ok(whole) = text.parse() => return Ok(Expr { node: Node::Number(Ratio::whole(whole)), kind: Kind::Number, span }),
+        Kind::Bool if let Ok(truth) = text.to_lowercase().parse() => {
+            return Ok(Expr { node: Node::Bool(truth), kind: Kind::Bool, span });
+        }
+        Kind::Number if let Ok(whole) = text.parse() => {
+            return Ok(Expr { node: Node::Number(Ratio::whole(whole)), kind: Kind::Number, span });
+        }
         Kind::Number if text.starts_with('.') => return constant(&format!("0{text}"), kind, span),
         Kind::Number if text.contains("..") && range(text).is_some() => {
             let help =
@@ -187,26 +205,54 @@ fn value(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
 
 /// A map, a record or a tuple, from keys or names with their values. Data may have more columns
 /// than the record has parts, and may spell their names in another case or with spaces.
-fn named(pairs: &[(&str, &str)], parts: &Parts, span: Span) -> (Builtin, Result<Vec<Expr>, Diagnostic>) {
+fn named(
+    pairs: &[(&str, &str)],
+    parts: &Parts,
+    span: Span,
+) -> (Builtin, Result<Vec<Expr>, Diagnostic>) {
     let plain = |name: &str| name.trim_matches('"').trim().to_lowercase().replace([' ', '-'], "_");
     let part = |(name, kind): (&String, &Kind)| {
         let exact = pairs.iter().find(|pair| pair.0.trim_matches('"') == name);
         let found = exact.or_else(|| pairs.iter().find(|pair| plain(pair.0) == plain(name)));
-        value(found.ok_or_else(|| setting_error(format!("a record has no `{name}`")))?.1, kind, span)
+        value(
+            found.ok_or_else(|| setting_error(format!("a record has no `{name}`")))?.1,
+            kind,
+            span,
+        )
     };
     match &parts.form {
-        Form::Map => (Builtin::Map, pairs.iter().flat_map(|pair| [value(pair.0, parts[0].item(), span), value(pair.1, parts[1].item(), span)]).collect()),
+        Form::Map => (
+            Builtin::Map,
+            pairs
+                .iter()
+                .flat_map(|pair| {
+                    [value(pair.0, parts[0].item(), span), value(pair.1, parts[1].item(), span)]
+                })
+                .collect(),
+        ),
         Form::Record(names) => (Builtin::Tuple, names.iter().zip(parts.iter()).map(part).collect()),
-        Form::Plain if pairs.len() == parts.len() => (Builtin::Tuple, pairs.iter().zip(parts.iter()).map(|(pair, kind)| value(pair.1, kind, span)).collect()),
-        Form::Plain => (Builtin::Tuple, Err(setting_error(format!("that has {} parts, not {}", pairs.len(), parts.len())))),
+        Form::Plain if pairs.len() == parts.len() => (
+            Builtin::Tuple,
+            pairs.iter().zip(parts.iter()).map(|(pair, kind)| value(pair.1, kind, span)).collect(),
+        ),
+        Form::Plain => (
+            Builtin::Tuple,
+            Err(setting_error(format!("that has {} parts, not {}", pairs.len(), parts.len()))),
+        ),
     }
 }
 
 /// The texts on both sides of each colon, if `text` is such pairs in any brackets.
 fn pairs(text: &str) -> Option<Vec<(&str, &str)>> {
-    let items = [('[', ']'), ('(', ')'), ('{', '}')].into_iter().find_map(|(open, close)| items(text, open, close))?;
+    let items = [('[', ']'), ('(', ')'), ('{', '}')]
+        .into_iter()
+        .find_map(|(open, close)| items(text, open, close))?;
     let pair = |item| <[&str; 2]>::try_from(split(item, ':')?).ok().map(<(&str, &str)>::from);
-    if items == [":"] { Some(Vec::new()) } else { items.into_iter().map(pair).collect::<Option<Vec<_>>>().filter(|pairs| !pairs.is_empty()) }
+    if items == [":"] {
+        Some(Vec::new())
+    } else {
+        items.into_iter().map(pair).collect::<Option<Vec<_>>>().filter(|pairs| !pairs.is_empty())
+    }
 }
 
 fn constant(text: &str, kind: &Kind, span: Span) -> Result<Expr, Diagnostic> {
@@ -264,9 +310,16 @@ fn example(kind: &Kind) -> String {
         Kind::Number | Kind::Nothing => "3/4".to_string(),
         Kind::Bool => "true".to_string(),
         Kind::Label => "red".to_string(),
-        Kind::Tuple(parts) if kind.is_map() => format!("[{}: {}]", example(parts[0].item()), example(parts[1].item())),
+        Kind::Tuple(parts) if kind.is_map() => {
+            format!("[{}: {}]", example(parts[0].item()), example(parts[1].item()))
+        }
         Kind::Tuple(Parts { kinds, form: Form::Record(names) }) => {
-            format!("({})", oddsmith_core::pairs(&names.iter().zip(kinds.iter().map(example)).collect::<Vec<_>>()))
+            format!(
+                "({})",
+                oddsmith_core::pairs(
+                    &names.iter().zip(kinds.iter().map(example)).collect::<Vec<_>>()
+                )
+            )
         }
         Kind::Tuple(parts) => {
             format!("({})", parts.iter().map(example).collect::<Vec<_>>().join(", "))

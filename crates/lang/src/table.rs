@@ -7,33 +7,70 @@ pub fn setting_of_table(kind: &Kind, text: &str) -> Result<String, String> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let items = match kind.item() {
         Kind::Tuple(Parts { kinds, form: Form::Record(names) }) => records(names, kinds, &text)?,
-        Kind::Tuple(parts) => rows(&text, separator(&text))?.iter().map(|row| tuple(row, parts)).collect(),
-        Kind::Label => rows(&text, separator(&text))?.iter().flatten().map(|cell| self::cell(cell, &Kind::Label)).collect(),
+        Kind::Tuple(parts) => {
+            rows(&text, separator(&text))?.iter().map(|row| tuple(row, parts)).collect()
+        }
+        Kind::Label => rows(&text, separator(&text))?
+            .iter()
+            .flatten()
+            .map(|cell| self::cell(cell, &Kind::Label))
+            .collect(),
         _ => numbers(&text)?,
     };
     Ok(format!("[{}]", items.join(", ")))
 }
 
 fn numbers(text: &str) -> Result<Vec<String>, String> {
-    let is_number = |word: &str| word.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let is_number = |word: &str| {
+        word.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
+    };
     let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-    let words = |line: &str| line.split([' ', '\t', ',', ';', '"', '[', ']']).filter(|word| !word.is_empty()).map(String::from).collect::<Vec<_>>();
+    let words = |line: &str| {
+        line.split([' ', '\t', ',', ';', '"', '[', ']'])
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
     // A title or a column's heading comes before the first number.
-    let lines: Vec<_> = (1..).zip(lines).skip_while(|line| !words(line.1).first().is_some_and(|word| is_number(word))).collect();
+    let lines: Vec<_> = (1..)
+        .zip(lines)
+        .skip_while(|line| !words(line.1).first().is_some_and(|word| is_number(word)))
+        .collect();
     let has_decimal_commas = text.contains(';') || lines.iter().any(|line| line.1.starts_with('"'));
     let mut filled = lines.iter().filter(|line| !line.1.is_empty());
-    if !has_decimal_commas && filled.clone().count() > 1 && filled.clone().all(|line| words(line.1).len() <= 2) && let Some((number, line)) = filled.find(|line| line.1.contains(',') && !line.1.contains(", ") && words(line.1).len() == 2) {
-        return Err(format!("line {number}, `{line}`, may be one number or two; write `.` for a decimal point, or put a space after the comma"));
+    if !has_decimal_commas
+        && filled.clone().count() > 1
+        && filled.clone().all(|line| words(line.1).len() <= 2)
+        && let Some((number, line)) = filled
+            .find(|line| line.1.contains(',') && !line.1.contains(", ") && words(line.1).len() == 2)
+    {
+        return Err(format!(
+            "line {number}, `{line}`, may be one number or two; write `.` for a decimal point, or put a space after the comma"
+        ));
     }
     let mut found = Vec::new();
     for (number, line) in lines {
-        if line.starts_with('"') && line.trim_end_matches('"').rsplit_once(',').is_some_and(|(_, last)| last.len() == 3 && !last.contains('"')) {
-            return Err(format!("in line {number}, {line}, the comma may mark thousands or decimals; save the numbers without it"));
+        if line.starts_with('"')
+            && line
+                .trim_end_matches('"')
+                .rsplit_once(',')
+                .is_some_and(|(_, last)| last.len() == 3 && !last.contains('"'))
+        {
+            return Err(format!(
+                "in line {number}, {line}, the comma may mark thousands or decimals; save the numbers without it"
+            ));
         }
-        let line = if has_decimal_commas { line.replace("\",\"", " ").replace(',', ".") } else { line.into() };
+        let line = if has_decimal_commas {
+            line.replace("\",\"", " ").replace(',', ".")
+        } else {
+            line.into()
+        };
         for word in words(&line) {
             if !is_number(&word) {
-                return Err(format!("line {number} has `{}`, which is not a number", crate::diagnostic::excerpt(&word)));
+                return Err(format!(
+                    "line {number} has `{}`, which is not a number",
+                    crate::diagnostic::excerpt(&word)
+                ));
             }
             found.push(word);
         }
@@ -46,15 +83,38 @@ fn records(names: &[String], kinds: &[Kind], text: &str) -> Result<Vec<String>, 
     let plain = |name: &str| name.to_lowercase().replace([' ', '-'], "_");
     for separator in *b",;\t" {
         let rows = rows(text, separator)?;
-        let columns = |row: &Vec<String>| names.iter().map(|name| row.iter().position(|cell| plain(cell) == plain(name))).collect::<Option<Vec<_>>>();
-        let Some((head, columns)) = rows.iter().enumerate().find_map(|(at, row)| Some((at, columns(row)?))) else { continue };
+        let columns = |row: &Vec<String>| {
+            names
+                .iter()
+                .map(|name| row.iter().position(|cell| plain(cell) == plain(name)))
+                .collect::<Option<Vec<_>>>()
+        };
+        let Some((head, columns)) =
+            rows.iter().enumerate().find_map(|(at, row)| Some((at, columns(row)?)))
+        else {
+            continue;
+        };
         let record = |(index, row): (usize, &Vec<String>)| {
-            let part = |((name, kind), &column): ((&String, &Kind), &usize)| match row.get(column).filter(|text| !text.is_empty() || *kind == Kind::Label) {
-                Some(text) if separator != b',' && *kind == Kind::Number => Ok(format!("{name}: {}", cell(&text.replace(',', "."), kind))),
+            let part = |((name, kind), &column): ((&String, &Kind), &usize)| match row
+                .get(column)
+                .filter(|text| !text.is_empty() || *kind == Kind::Label)
+            {
+                Some(text) if separator != b',' && *kind == Kind::Number => {
+                    Ok(format!("{name}: {}", cell(&text.replace(',', "."), kind)))
+                }
                 Some(text) => Ok(format!("{name}: {}", cell(text, kind))),
                 None => Err(format!("row {} under the headings has no `{name}`", index + 1)),
             };
-            Ok(format!("({})", names.iter().zip(kinds).zip(&columns).map(part).collect::<Result<Vec<_>, _>>()?.join(", ")))
+            Ok(format!(
+                "({})",
+                names
+                    .iter()
+                    .zip(kinds)
+                    .zip(&columns)
+                    .map(part)
+                    .collect::<Result<Vec<_>, _>>()?
+                    .join(", ")
+            ))
         };
         return rows[head + 1..].iter().enumerate().map(record).collect();
     }
@@ -67,15 +127,26 @@ fn separator(text: &str) -> u8 {
 
 /// Those that are not blank.
 fn rows(text: &str, separator: u8) -> Result<Vec<Vec<String>>, String> {
-    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(separator).from_reader(text.as_bytes());
-    let rows = reader.into_records().map(|row| Ok(row.map_err(|error| error.to_string())?.iter().map(String::from).collect()));
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .delimiter(separator)
+        .from_reader(text.as_bytes());
+    let rows = reader
+        .into_records()
+        .map(|row| Ok(row.map_err(|error| error.to_string())?.iter().map(String::from).collect()));
     let mut rows: Vec<Vec<String>> = rows.collect::<Result<_, String>>()?;
     rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
     Ok(rows)
 }
 
 fn tuple(row: &[String], kinds: &[Kind]) -> String {
-    let cells: Vec<String> = row.iter().enumerate().map(|(at, text)| cell(text, kinds.get(at).unwrap_or(&Kind::Label))).collect();
+    let cells: Vec<String> = row
+        .iter()
+        .enumerate()
+        .map(|(at, text)| cell(text, kinds.get(at).unwrap_or(&Kind::Label)))
+        .collect();
     format!("({})", cells.join(", "))
 }
 

@@ -14,7 +14,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     paths.retain(|path| path.extension() == Some("mine".as_ref()));
     paths.sort();
     for path in paths {
-        let position = Position::parse(&std::fs::read_to_string(&path)?, None, &Default::default())?.0;
+        let position =
+            Position::parse(&std::fs::read_to_string(&path)?, None, &Default::default())?.0;
         let (start, mut times) = (Instant::now(), Vec::new());
         while times.len() < 3 || start.elapsed() < Duration::from_millis(20) {
             let before = Instant::now();

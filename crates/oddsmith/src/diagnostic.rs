@@ -105,9 +105,13 @@ impl Diagnostic {
     /// ```
     pub fn render(&self, colour: bool) -> String {
         let severity = if self.is_error { Severity::Error } else { Severity::Warning };
-        let (name, file) = self.source.as_ref().map_or(("", 0..0), |source| source.file_at(self.place.map_or(0, |place| place.start)));
+        let (name, file) = self
+            .source
+            .as_ref()
+            .map_or(("", 0..0), |source| source.file_at(self.place.map_or(0, |place| place.start)));
         let span = |place: &Place| Span::new(place.start - file.start, place.end - file.start);
-        let (here, elsewhere): (Vec<_>, Vec<_>) = self.notes.iter().partition(|note| (file.start..=file.end).contains(&note.0.start));
+        let (here, elsewhere): (Vec<_>, Vec<_>) =
+            self.notes.iter().partition(|note| (file.start..=file.end).contains(&note.0.start));
         let shown = oddsmith_lang::Diagnostic {
             severity,
             label: self.label.clone(),
@@ -117,9 +121,14 @@ impl Diagnostic {
         };
         let Some(source) = &self.source else { return shown.render("", "", colour) };
         let note = |(place, note): &(Place, String)| {
-            format!("\n  = note: {note}: {}", text::shortened(&format!("{}:{}", source.file_at(place.start).0, place.line), 200))
+            format!(
+                "\n  = note: {note}: {}",
+                text::shortened(&format!("{}:{}", source.file_at(place.start).0, place.line), 200)
+            )
         };
-        shown.render(&source.text()[file.clone()], name, colour) + &elsewhere.into_iter().map(note).collect::<String>() + &self.render_play(source)
+        shown.render(&source.text()[file.clone()], name, colour)
+            + &elsewhere.into_iter().map(note).collect::<String>()
+            + &self.render_play(source)
     }
 
     /// Other places that explain it, each with a remark.
@@ -218,14 +227,19 @@ impl Source {
             let name = text[at + NEXT_FILE.len()..].split_once('\n')?.0;
             Some((at + NEXT_FILE.len() + name.len() + 1, name.to_string()))
         };
-        let files = [(0, name.into())].into_iter().chain(text.match_indices(NEXT_FILE).filter_map(file)).collect();
+        let files = [(0, name.into())]
+            .into_iter()
+            .chain(text.match_indices(NEXT_FILE).filter_map(file))
+            .collect();
         Source(Arc::new(SourceParts { name: name.into(), text: text.into(), line_starts, files }))
     }
 
     /// The name of the file that a byte is in, and all the bytes of that file.
     fn file_at(&self, at: usize) -> (&str, Range<usize>) {
         let (files, next) = (&self.0.files, self.0.files.partition_point(|file| file.0 <= at));
-        let end = files.get(next).map_or(self.text().len(), |(start, name)| start - name.len() - 1 - NEXT_FILE.len());
+        let end = files
+            .get(next)
+            .map_or(self.text().len(), |(start, name)| start - name.len() - 1 - NEXT_FILE.len());
         (&files[next - 1].1, files[next - 1].0..end.max(files[next - 1].0))
     }
 
@@ -245,8 +259,10 @@ impl Source {
 
     /// The line that a place begins on, without its indent.
     pub(crate) fn line_of(&self, place: Place) -> String {
-        let start = self.0.line_starts[self.0.line_starts.partition_point(|&first| first <= place.start) - 1];
-        let line = self.text()[start..].split(oddsmith_lang::is_line_break).next().unwrap_or_default();
+        let start = self.0.line_starts
+            [self.0.line_starts.partition_point(|&first| first <= place.start) - 1];
+        let line =
+            self.text()[start..].split(oddsmith_lang::is_line_break).next().unwrap_or_default();
         text::shortened(&text::for_terminal(line.trim()), 100)
     }
 
@@ -259,7 +275,8 @@ impl Source {
         let end = self.text().floor_char_boundary(bytes.end).max(start);
         let line = self.0.line_starts.partition_point(|&first| first <= start);
         let column = self.text()[self.0.line_starts[line - 1]..start].chars().count() + 1;
-        let earlier = self.0.line_starts.partition_point(|&first| first < self.file_at(start).1.start);
+        let earlier =
+            self.0.line_starts.partition_point(|&first| first < self.file_at(start).1.start);
         Place { line: line - earlier, column, start, end }
     }
 }

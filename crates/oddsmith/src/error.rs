@@ -165,7 +165,12 @@ impl Error {
     #[must_use]
     pub fn worded(mut self, words: impl Fn(Remedy) -> Option<String>) -> Error {
         if !self.remedies.is_empty() {
-            let parts: Vec<String> = self.advice.clone().into_iter().chain(self.remedies.iter().filter_map(|&remedy| words(remedy))).collect();
+            let parts: Vec<String> = self
+                .advice
+                .clone()
+                .into_iter()
+                .chain(self.remedies.iter().filter_map(|&remedy| words(remedy)))
+                .collect();
             self.diagnostics[0].help = Some(parts.join("; or ")).filter(|help| !help.is_empty());
         }
         self
@@ -219,7 +224,9 @@ impl Error {
     pub(crate) fn stopped(stop: Stop) -> Error {
         match stop {
             Stop::Cancelled => Error::new(ErrorKind::Cancelled, "the work was stopped"),
-            Stop::Limit(Limit { message, advice, remedies }) => Error::limit(message, advice).with_remedies(Remedy::of(remedies)),
+            Stop::Limit(Limit { message, advice, remedies }) => {
+                Error::limit(message, advice).with_remedies(Remedy::of(remedies))
+            }
         }
     }
 }

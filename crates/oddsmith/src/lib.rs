@@ -46,7 +46,8 @@ pub use figure::Figure;
 pub use fraction::Fraction;
 pub use game::Game;
 pub use model::{
-    Aim, Answer, Asked, BestPlay, Decision, Diagnosis, Language, Mode, Model, Options, Output, Param, Play, Plays, Roll, Stats, Sweep, eval,
+    Aim, Answer, Asked, BestPlay, Decision, Diagnosis, Language, Mode, Model, Options, Output,
+    Param, Play, Plays, Roll, Stats, Sweep, eval,
 };
 pub use oddsmith_lang::respell_first_release;
 pub use report::{Decks, Report, View};

@@ -66,8 +66,15 @@ impl Value {
             Core::Tuple(items) => Value::Tuple(each(items)),
             Core::List(items) => Value::List(each(items)),
             Core::Bag(items) => Value::Bag(each(items)),
-            Core::Record(parts) => Value::Record(parts.into_iter().map(|(name, part)| (name, Value::from_core(part))).collect()),
-            Core::Map(entries) => Value::Map(entries.into_iter().map(|(key, value)| (Value::from_core(key), Value::from_core(value))).collect()),
+            Core::Record(parts) => Value::Record(
+                parts.into_iter().map(|(name, part)| (name, Value::from_core(part))).collect(),
+            ),
+            Core::Map(entries) => Value::Map(
+                entries
+                    .into_iter()
+                    .map(|(key, value)| (Value::from_core(key), Value::from_core(value)))
+                    .collect(),
+            ),
         }
     }
 

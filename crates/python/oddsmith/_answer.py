@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -9,9 +10,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 from oddsmith import _display, _engine
-from oddsmith._arguments import as_typed, as_written
+from oddsmith._arguments import as_typed, as_written, whole
 from oddsmith._errors import UsageError
 from oddsmith._numbers import Estimate, Figure, bounds
+from oddsmith._record import Record
 
 if TYPE_CHECKING:
     import pandas
@@ -26,6 +28,10 @@ class _Report:
     def to_json(self) -> str:
         """The command line's JSON: one line for each answer."""
         return self._report("json")
+
+    def to_markdown(self) -> str:
+        """The tables, for a post or a wiki."""
+        return self._report("markdown")
 
     def to_svg(self) -> str:
         """A chart."""
@@ -85,6 +91,49 @@ class Answer(_Report, Mapping[Any, Figure]):
         return self._native.deviation()
 
     @property
+    def median(self) -> Any:
+        """The least value that at least half of the plays that end do not exceed."""
+        return self.quantile(Fraction(1, 2))
+
+    @property
+    def most_likely(self) -> list[Any]:
+        """The modes: the likeliest value, with any whose bounds do not tell it from that."""
+        self._need_chances("most_likely")
+        ends = {one: bounds(p) if isinstance(p, Estimate) else (p, p) for one, p in self.items()}
+        surely = max(low for low, _ in ends.values())
+        return [value for value, (_, high) in ends.items() if high >= surely]
+
+    @property
+    def evidence(self) -> Figure | None:
+        """The chance that every `observe` holds, if the model has one."""
+        return self._native.evidence()
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        """The reply to each `ask`. A condition gives a bool, or None if the bounds cannot tell."""
+        return self._native.asked()
+
+    @property
+    def found(self) -> Any:
+        """The value that `find` found. On a stretch of numbers it is an `Estimate`."""
+        return self._native.found()
+
+    @property
+    def plays(self) -> list[dict[str, Any]]:
+        """The plays that `explain`, `tree` or `play` kept: `outcome`, `chance` and `rolls`."""
+        return self._native.plays()
+
+    @property
+    def opening(self) -> list[dict[str, Any]]:
+        """The first choices, or those that `at` named, as rows like those of `strategy`."""
+        return self._native.opening()
+
+    @property
+    def stats(self) -> dict[str, Any]:
+        """How much work it took: `states`, `transitions` and how often each of `passes` fired."""
+        return self._native.stats()
+
+    @property
     def rest(self) -> Figure:
         """The chance of what was not listed or explored."""
         return self._native.rest()
@@ -133,6 +182,13 @@ class Answer(_Report, Mapping[Any, Figure]):
         if not 0 <= share <= 1:
             raise UsageError(f"a quantile's share is from 0 to 1, not {share}")
         return self._native.quantile(str(as_written(share)))
+
+    def sample(self, n: int, seed: int = 0) -> list[Any]:
+        """So many outcomes at random. None stands for a play that is endless or not listed."""
+        self._need_chances("sample")
+        weights = [*map(float, self._native.chances()), float(self.rest) + float(self.endless)]
+        chooser = random.Random(whole("seed", seed))
+        return chooser.choices([*self._values, None], weights, k=whole("n", n))
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each outcome of each output, or for each output of a summary."""
@@ -190,10 +246,14 @@ class Answer(_Report, Mapping[Any, Figure]):
     def _at_most(self) -> list[Figure]:
         return self._native.cumulative(upward=False)
 
+    def _need_chances(self, name: str) -> None:
+        if self.mode == "mod" or not self._values:
+            raise UsageError(f"`{name}` needs outcomes with chances, not residues or a summary")
+
     def _order(self, value: Any) -> tuple[int, Any]:
         """Sorts as outcomes are listed. Bools follow numbers only in an output that has both."""
-        if isinstance(value, str | tuple):
-            return 2 + isinstance(value, tuple), value
+        if isinstance(value, str | tuple | Record):
+            return 2 + (not isinstance(value, str)), value
         has_numbers = bool(self._values) and not isinstance(self._values[0], bool)
         return isinstance(value, bool) and has_numbers and self._has_bools, value
 

@@ -1,5 +1,6 @@
 """What callers pass, checked and put into the engine's terms."""
 
+import dataclasses
 import json
 import math
 import numbers
@@ -13,9 +14,11 @@ from typing import Any
 
 from oddsmith import _engine
 from oddsmith._errors import LimitError, UsageError
+from oddsmith._record import Record
 
 MOST_BYTES = 64 << 20
 MOST_ITEMS = 100_000
+MOST_SET_ITEMS = 1_000_000
 
 
 def whole(name: str, number: Any, least: int = 0, most: int = 2**64 - 1) -> int:
@@ -29,13 +32,13 @@ def whole(name: str, number: Any, least: int = 0, most: int = 2**64 - 1) -> int:
     return operator.index(number)
 
 
-def listed(name: str, items: Any) -> list[Any]:
+def listed(name: str, items: Any, most: int = MOST_ITEMS) -> list[Any]:
     """The items of a range, list, array or the like, which may be endless."""
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise UsageError(f"`{name}` needs a range or a list of values, not {items!r}")
-    found = list(islice(items, MOST_ITEMS + 1))
-    if len(found) > MOST_ITEMS:
-        raise LimitError(f"`{name}` may have {MOST_ITEMS:,} values")
+    found = list(islice(items, most + 1))
+    if len(found) > most:
+        raise LimitError(f"`{name}` may have {most:,} values")
     return found
 
 
@@ -43,6 +46,8 @@ def as_written(value: Any) -> Any:
     """A float is the decimal it prints as, like a number in a model: 0.35 is 7/20."""
     if isinstance(value, tuple | list):
         return tuple(map(as_written, value))
+    if isinstance(value, Mapping):
+        return Record((as_written(key), as_written(part)) for key, part in value.items())
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational):
         value = float(value) if isinstance(value, float) else value
         return Fraction(str(value)) if math.isfinite(value) else value
@@ -66,14 +71,45 @@ def setting(name: str, value: Any, *, nested: bool = False) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, numbers.Real | Decimal):
+        if not isinstance(value, numbers.Rational) and not math.isfinite(value):
+            raise UsageError(f"cannot set `{name}` to {value}: a value is missing or not finite")
         return str(as_written(value))
+    if (pairs := _pairs(value)) is not None:
+        texts = (": ".join(setting(name, part, nested=True) for part in pair) for pair in pairs)
+        return f"[{', '.join(texts) or ':'}]"
+    if hasattr(value, "columns") and hasattr(value, "to_dict"):
+        has_index = any(value.index.names)
+        return setting(name, (value.reset_index() if has_index else value).to_dict("records"))
     if hasattr(value, "tolist"):
         return setting(name, value.tolist(), nested=nested)
-    if isinstance(value, bytes | Mapping | Set) or not isinstance(value, Iterable):
+    if isinstance(value, bytes | Set) or not isinstance(value, Iterable):
         raise UsageError(
-            f"cannot set `{name}` to a {type(value).__name__}: give a number, bool, str or list"
+            f"cannot set `{name}` to a {type(value).__name__}: "
+            "give a number, bool, str, list, dict or table"
         )
-    return f"[{', '.join(setting(name, item, nested=True) for item in listed(name, value))}]"
+    items = listed(name, value, MOST_SET_ITEMS)
+    return f"[{', '.join(setting(name, item, nested=True) for item in items)}]"
+
+
+def _pairs(value: Any) -> Iterable[tuple[Any, Any]] | None:
+    """The keys and values of what stands for a map, a record or a bag of counts."""
+    if isinstance(value, Mapping):
+        return value.items()
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return [(field.name, getattr(value, field.name)) for field in dataclasses.fields(value)]
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return zip(value._fields, value, strict=True)
+    return None
+
+
+def is_series(value: Any) -> bool:
+    return hasattr(value, "to_dict") and hasattr(value, "tolist")
+
+
+def read_model(path: str | os.PathLike[str], language: str | None) -> str:
+    """A model's file, with the files that it imports joined on."""
+    text = read_text(path)
+    return text if language == "anydice" else _engine.with_imports(os.fspath(path), text, read_text)
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:

@@ -41,6 +41,12 @@ class LimitError(Error):
     __module__ = "oddsmith"
 
 
+class UnmetError(Error):
+    """A condition given as `expect` does not hold, or a search found nothing."""
+
+    __module__ = "oddsmith"
+
+
 class ModelWarning(UserWarning):
     """Something in a model may not be meant, or bears on how to read its answer."""
 

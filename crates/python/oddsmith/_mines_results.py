@@ -47,6 +47,10 @@ class Analysis(_Charted):
     mines: list[tuple[int, int]]
     """The cells proved to be mines, and those flagged."""
     _picture: _engine.Picture
+    position: str = ""
+    """What was read, as the text of a `.mine` file."""
+    refuted_flags: tuple[tuple[int, int], ...] = ()
+    """A screenshot's flags that stand on safe cells."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy

@@ -12,7 +12,7 @@ from typing import Any
 
 from oddsmith import _engine
 from oddsmith._answer import Answer, Sweep
-from oddsmith._arguments import listed, read_text, setting, whole
+from oddsmith._arguments import is_series, listed, read_model, read_text, setting, whole
 from oddsmith._errors import ModelWarning, UsageError
 from oddsmith._slices import MOST_SLICES, SLICES
 from oddsmith._solve import TOLERANCE, Axes, Question, Recipe, solve_here, solve_on
@@ -31,8 +31,8 @@ def eval(text: str, /, **keywords: Any) -> Answer:
 
 def run(path: str | os.PathLike[str], /, **keywords: Any) -> Answer:
     """Solves the model in a file. The keywords are those of `eval`."""
-    text = read_text(path)
-    model = Model(text, name=os.fspath(path), language=_take_language(text, keywords))
+    language = _take_language(read_text(path), keywords)
+    model = Model(read_model(path, language), name=os.fspath(path), language=language)
     return model._solve_with(keywords)
 
 
@@ -71,11 +71,11 @@ class Model:
     @classmethod
     def read(cls, path: str | os.PathLike[str], /) -> Model:
         """The model in a file."""
-        return cls(read_text(path), name=os.fspath(path))
+        return cls(read_model(path, None), name=os.fspath(path))
 
     def set(self, /, **params: Any) -> Model:
         """The same model with these params set. A float is the decimal it prints as."""
-        settings = {name: setting(name, value) for name, value in params.items()}
+        settings = {name: self._setting(name, value) for name, value in params.items()}
         model = object.__new__(Model)
         model.__setstate__(self._recipe._replace(settings=self._recipe.settings | settings))
         return model
@@ -93,6 +93,18 @@ class Model:
         tolerance: float = TOLERANCE,
         executor: Executor | None = None,
         slices: int = SLICES,
+        within: float | None = None,
+        sampled: bool = False,
+        ask: str | Iterable[str] = (),
+        expect: str | Iterable[str] = (),
+        find: Mapping[str, Any] | None = None,
+        until: str | None = None,
+        least: str | None = None,
+        greatest: str | None = None,
+        explain: Any = None,
+        tree: bool = False,
+        play: bool = False,
+        at: Mapping[str, Any] | None = None,
     ) -> Answer:
         """Works out the distribution of the outputs.
 
@@ -105,21 +117,31 @@ class Model:
         strategy: keeps every choice that can arise, as `Answer.strategy`.
         tolerance: endlessly many outcomes are listed until less than this chance is left.
         executor, slices: runs the work there, in about so many slices, with the same result.
+        within: the best answer to be had in so many seconds: fractions, floats or a simulation.
+        sampled: a simulation of a game with choices learns a strategy, and solves nothing.
+        ask: questions such as "percentile(result, 90)", answered in `Answer.asked`.
+        expect: conditions; one that does not hold raises `UnmetError`.
+        find: one param with its values, as `{"hp": range(3, 19)}` or `{"p": "0.0..1.0"}`. The
+            answer is for the first value `until` which a condition holds, or for the one where a
+            question is `least` or `greatest`.
+        explain, tree, play: keep as `Answer.plays` the likeliest plays that end in this outcome,
+            or all plays, or one at random.
+        at: variables with values; `Answer.opening` is then the choices that arise there.
         """
-        options = exact, mod, simulate, seed, output, summary, strategy, tolerance, executor, slices
-        return Answer._of(self._answers([], *options)[0])
+        given = locals()
+        return Answer._of(self._answers([], {name: given[name] for name in _DEFAULTS})[0])
 
     def sweep(self, params: Mapping[str, Iterable[Any]], /, **options: Any) -> Sweep:
         """Solves the model for every combination of these values, with the options of `solve`."""
         axes = [
-            (name, [setting(name, value) for value in listed(name, values)])
+            (name, [self._setting(name, value) for value in listed(name, values)])
             for name, values in params.items()
         ]
         if not axes or not all(values for _, values in axes):
             raise UsageError("a sweep needs at least one param, and at least one value for each")
         if unknown := options.keys() - _DEFAULTS.keys():
             raise UsageError(f"`{min(unknown)}` is not an option; fix a param with `Model.set`")
-        answers = self._answers(axes, **(_DEFAULTS | options))
+        answers = self._answers(axes, _DEFAULTS | options)
         return Sweep._of([Answer._of(answer) for answer in answers], list(params))
 
     def __repr__(self) -> str:
@@ -140,30 +162,21 @@ class Model:
         model = self.set(**params) if params else self
         return model.solve(**{name: keywords[name] for name in keywords if name in options})
 
-    def _answers(
-        self,
-        axes: Axes,
-        exact: bool | None,
-        mod: int | None,
-        simulate: int | None,
-        seed: int,
-        output: str | None,
-        summary: bool,
-        strategy: bool,
-        tolerance: float,
-        executor: Executor | None,
-        slices: int,
-    ) -> list[_engine.Answer]:
-        if strategy and not self._native.has_choices():
+    def _setting(self, name: str, value: Any) -> str:
+        # A Series is its values for a list, and also its index for a map, a record or a bag.
+        if is_series(value) and self._native.is_keyed(name):
+            value = value.to_dict()
+        return setting(name, value)
+
+    def _answers(self, axes: Axes, options: dict[str, Any]) -> list[_engine.Answer]:
+        if options["strategy"] and not self._native.has_choices():
             raise UsageError("`strategy` needs a model with a `choose` or `oppose`")
-        question = Question.in_mode(exact, mod, simulate, seed)._replace(
-            output=output, summary=summary, strategy=strategy, tolerance=tolerance
-        )
-        if executor is None:
+        question = Question.of(options)
+        if options["executor"] is None:
             answers = solve_here(self._native, axes, question)
         else:
-            slices = whole("slices", slices, 1, MOST_SLICES)
-            answers = solve_on(executor, slices, self._recipe, axes, question)
+            slices = whole("slices", options["slices"], 1, MOST_SLICES)
+            answers = solve_on(options["executor"], slices, self._recipe, axes, question)
         _warn(dict.fromkeys(text for answer in answers for text in answer.warnings()))
         return answers
 

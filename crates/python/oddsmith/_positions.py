@@ -4,10 +4,14 @@ import os
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from oddsmith._arguments import read_text, whole
+from oddsmith import _engine
+from oddsmith._arguments import read_bytes, read_text, whole
 from oddsmith._errors import FaultError, UsageError
 
-Position: TypeAlias = str | os.PathLike[str] | Iterable[Iterable[Any]]
+Position: TypeAlias = str | bytes | os.PathLike[str] | Iterable[Iterable[Any]]
+Typed: TypeAlias = tuple[str, bytes, int | None, str]
+
+SUFFIXES = ".mine", ".txt", ".csv", ".png", ".jpg", ".jpeg", ".mbf"
 
 MOST_MINES = 1_000_000
 # 10 and 11 are ms_toollib's covered cell and flag.
@@ -15,25 +19,35 @@ SYMBOLS: dict[Any, str] = {
     **{number: str(number) for number in range(9)},
     **{symbol: symbol for symbol in "012345678HhFf?#*._-"},
     None: "H",
+    -1: "H",
     10: "H",
     11: "F",
 }
 
 
-def typed(position: Position, mines: int | None) -> tuple[str, int | None]:
+def typed(position: Position, mines: int | None, symbols: str) -> Typed:
+    """A text or else a picture, with the total of mines and the meanings of symbols."""
     mines = None if mines is None else whole("mines", mines, 0, MOST_MINES)
-    if isinstance(position, os.PathLike):
-        return read_text(position), mines
-    if isinstance(position, str):
-        if position.lower().endswith((".mine", ".txt", ".csv")) and "\n" not in position:
-            return read_text(position), mines
-        return position, mines
-    rows = list(position.tolist() if hasattr(position, "tolist") else position)
+    if isinstance(position, bytes):
+        return "", position, mines, symbols
+    is_name = isinstance(position, str) and position.lower().endswith(SUFFIXES)
+    if isinstance(position, os.PathLike) or (is_name and "\n" not in str(position)):
+        path = os.fspath(position) if isinstance(position, os.PathLike) else str(position)
+        if _engine.is_binary(data := read_bytes(path)):
+            return "", data, mines, symbols
+        return read_text(path), b"", mines, symbols
+    return position if isinstance(position, str) else _grid(position, mines), b"", mines, symbols
+
+
+def _grid(cells: Any, mines: int | None) -> str:
+    if hasattr(cells, "columns") and hasattr(cells, "notna"):
+        cells = cells.astype(object).where(cells.notna(), None).to_numpy()
+    rows = list(cells.tolist() if hasattr(cells, "tolist") else cells)
     if all(isinstance(row, str) for row in rows):
-        return "\n".join(map(str, rows)), mines
+        return "\n".join(map(str, rows))
     if mines is None:
         raise UsageError("a grid of cells needs the total of mines, flagged or not: `mines=`")
-    return "\n".join(_row(y, row) for y, row in enumerate(rows)), mines
+    return "\n".join(_row(y, row) for y, row in enumerate(rows))
 
 
 def _row(y: int, cells: Any) -> str:
@@ -49,7 +63,7 @@ def _row(y: int, cells: Any) -> str:
 
 def _symbol(x: int, y: int, cell: Any) -> str:
     try:
-        return "H" if cell != cell else SYMBOLS[cell]
+        return "H" if type(cell).__name__ == "NAType" or cell != cell else SYMBOLS[cell]
     except (KeyError, TypeError):
         raise FaultError(
             f"{cell!r} at {x},{y} is not a cell: write 0 to 8 for an opened cell, "

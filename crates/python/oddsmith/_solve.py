@@ -1,13 +1,13 @@
 """A question put to a model, here or on an executor."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith import _engine, _limits
-from oddsmith._arguments import MOST_ITEMS, whole
+from oddsmith._arguments import MOST_ITEMS, setting, whole
 from oddsmith._errors import LimitError, UsageError
 from oddsmith._limits import Limits
 from oddsmith._slices import cut, spread
@@ -42,6 +42,39 @@ class Question(NamedTuple):
     summary: bool = False
     strategy: bool = False
     tolerance: float = TOLERANCE
+    within: float | None = None
+    sampled: bool = False
+    ask: Sequence[str] = ()
+    expect: Sequence[str] = ()
+    search: tuple[str, str, str, str] | None = None
+    explain: str | None = None
+    tree: bool = False
+    play: bool = False
+    at: Sequence[tuple[str, str]] = ()
+
+    @staticmethod
+    def of(options: Mapping[str, Any]) -> "Question":
+        """The question that the options of `Model.solve` put."""
+        within, explain = options["within"], options["explain"]
+        if within is not None and not 0 < within < math.inf:
+            raise UsageError(f"`within` must be above 0 seconds, not {within}")
+        if (explain is not None) + options["tree"] + options["play"] > 1:
+            raise UsageError("give only one of `explain`, `tree` and `play`")
+        plain = "output", "summary", "strategy", "tolerance", "within", "sampled", "tree", "play"
+        mode = (options[name] for name in ("exact", "mod", "simulate", "seed"))
+        return Question.in_mode(*mode)._replace(
+            **{name: options[name] for name in plain},
+            ask=_texts(options["ask"]),
+            expect=_texts(options["expect"]),
+            search=_search(options),
+            explain=None if explain is None else _written(explain),
+            at=[(name, _written(value)) for name, value in (options["at"] or {}).items()],
+        )
+
+    def can_be_sliced(self) -> bool:
+        """Whether the answers to stretches of its plays add up to its own."""
+        whole_run = self.within, self.sampled, self.ask, self.expect, self.search, self.at
+        return self.explain is None and not any((*whole_run, self.tree, self.play))
 
     @staticmethod
     def in_mode(exact: bool | None, mod: int | None, simulate: int | None, seed: int) -> "Question":
@@ -50,6 +83,33 @@ class Question(NamedTuple):
         mod = None if mod is None else whole("mod", mod)
         plays = None if simulate is None else whole("simulate", simulate, 1)
         return Question(exact, mod, plays, whole("seed", seed))
+
+
+def _texts(given: Any) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _written(value: Any, *, nested: bool = False) -> str:
+    """A value as an answer's table shows it. A lone string is that text itself."""
+    if isinstance(value, tuple):
+        return f"({', '.join(_written(part, nested=True) for part in value)})"
+    return setting("value", value, nested=nested)
+
+
+def _search(options: Mapping[str, Any]) -> tuple[str, str, str, str] | None:
+    """The param, its values, the aim and its question."""
+    find, aims = options["find"], [aim for aim in ("until", "least", "greatest") if options[aim]]
+    if find is None and not aims:
+        return None
+    if not isinstance(find, Mapping) or len(find) != 1 or len(aims) != 1:
+        raise UsageError(
+            'a search needs one param, as `find={"hp": range(3, 19)}`, '
+            "and one of `until`, `least` and `greatest`"
+        )
+    [(param, values)] = find.items()
+    is_range = isinstance(values, range) and values.step == 1
+    text = f"{values.start}..{values.stop - 1}" if is_range else setting(param, values)
+    return param, text, aims[0], options[aims[0]]
 
 
 class Slice(NamedTuple):
@@ -70,7 +130,7 @@ def solve_on(
         raise LimitError(f"the sweeps may make {MOST_ITEMS:,} runs in all")
     choices = ([(param, [value]) for value in values] for param, values in axes)
     runs = [list(run) for run in product(*choices)]
-    if question.plays is None or len(runs) >= slices:
+    if question.plays is None or not question.can_be_sliced() or len(runs) >= slices:
         batches = (runs[start : start + size] for start, size in cut(len(runs), slices))
         found = spread(executor, solve_slice, (Slice(recipe, runs, question) for runs in batches))
         return [answer for answers in found for answer in answers]

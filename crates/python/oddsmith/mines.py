@@ -2,9 +2,10 @@
 
 A cell is `(x, y)`, from 0 at the top left; a grid is indexed `[y][x]`.
 
-A position is the text of a `.mine` file or a typed grid, a path to one, or rows of cells as nested
-lists or an array. A cell there is 0 to 8 if opened; None, NaN, "H" or 10 if covered; and "F" or 11
-if flagged. `mines` is the total, flagged or not, which only a header such as `9x9x10` can replace.
+A position is the text of a `.mine` file or a typed grid, the bytes of a screenshot, a path to any
+of these, or rows of cells as nested lists, an array or a DataFrame. A cell there is 0 to 8 if
+opened; None, NaN, "H", -1 or 10 if covered; and "F" or 11 if flagged. `mines` is the total, flagged
+or not. `symbols` settles what the symbols of a text mean, as in "x=H,.=0".
 
 A board is "beginner", "intermediate", "expert", "WIDTHxHEIGHTxMINES" or a tuple of those three.
 `player` is "greedy", "fast" or "strong". `first_click` is "safe", "opening" (it shows 0) or "any".
@@ -49,6 +50,7 @@ def analyze(
     exact: bool = False,
     sample: int | None = None,
     seed: int = 0,
+    symbols: str = "",
 ) -> Analysis:
     """Every cell's chance of a mine.
 
@@ -58,7 +60,7 @@ def analyze(
     if exact and sample is not None:
         raise UsageError("give only one of `exact` and `sample`")
     sample = None if sample is None else whole("sample", sample, 1)
-    typed, limits = _positions.typed(position, mines), _limits.current.get()
+    typed, limits = _positions.typed(position, mines, symbols), _limits.current.get()
     return Analysis(**_engine.analyze(typed, exact, sample, whole("seed", seed), limits))
 
 
@@ -68,9 +70,10 @@ def advise(
     *,
     player: str = "strong",
     first_click: str = "safe",
+    symbols: str = "",
 ) -> Advice:
     """Every safe cell, or else the player's one best guess."""
-    typed = _positions.typed(position, mines)
+    typed = _positions.typed(position, mines, symbols)
     fields = _engine.advise(typed, player, first_click, _limits.current.get())
     return Advice(analysis=Analysis(**fields.pop("analysis")), **fields)
 

@@ -4,7 +4,7 @@ use oddsmith::kruskal::Count;
 use pyo3::prelude::*;
 
 use crate::convert::{Object, figure};
-use crate::models::Question;
+use crate::question::Question;
 use crate::work::{self, Limits};
 
 #[pyfunction]

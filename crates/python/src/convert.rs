@@ -1,6 +1,6 @@
 //! The library's numbers, values and errors as Python's.
 
-use oddsmith::{Error, ErrorKind, Figure, Fraction, Value};
+use oddsmith::{Error, ErrorKind, Figure, Fraction, Remedy, Value};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyDict, PyTuple};
@@ -8,19 +8,35 @@ use pyo3::{IntoPyObjectExt, import_exception};
 
 import_exception!(oddsmith._errors, FaultError);
 import_exception!(oddsmith._errors, LimitError);
+import_exception!(oddsmith._errors, UnmetError);
 import_exception!(oddsmith._errors, UsageError);
 
 pub type Object<'py> = Bound<'py, PyAny>;
 
 /// The exception of the error's kind, with its text as the command line shows it.
 pub fn error(error: Error) -> PyErr {
+    let error = error.worded(|remedy| in_keywords(remedy).map(String::from));
     let (line, column) = error.place().map(|place| (place.line, place.column)).unzip();
     let arguments = (error.to_string(), error.message().to_string(), line, column);
     match error.kind() {
         ErrorKind::Usage => UsageError::new_err(arguments),
         ErrorKind::Limit => LimitError::new_err(arguments),
+        ErrorKind::Unmet => UnmetError::new_err(arguments),
         _ => FaultError::new_err(arguments),
     }
+}
+
+fn in_keywords(remedy: Remedy) -> Option<&'static str> {
+    Some(match remedy {
+        Remedy::Fractions => "solve with `exact=True`",
+        Remedy::Floats => "solve with `exact=False`",
+        Remedy::Summary => "solve with `summary=True`",
+        Remedy::Simulation => "solve with `simulate=100_000`",
+        Remedy::SampledStrategy => "solve with `simulate=100_000, sampled=True`",
+        Remedy::MoreMemory => "allow more with `oddsmith.limits(max_memory=...)`",
+        Remedy::TotalOfMines => "give the total as `mines=`",
+        _ => return None,
+    })
 }
 
 /// A `Fraction` if it is exact, an `int` if it is a residue, and otherwise an `Estimate`.
@@ -57,6 +73,9 @@ pub fn value<'py>(py: Python<'py>, one: &Value) -> PyResult<Object<'py>> {
     match one {
         Value::Number(number) => match number.to_i64() {
             Some(whole) => whole.into_bound_py_any(py),
+            None if number.denominator() == Fraction::ONE => {
+                fraction(py, number)?.getattr("numerator")
+            }
             None => fraction(py, number),
         },
         Value::Bool(truth) => truth.into_bound_py_any(py),
@@ -65,8 +84,18 @@ pub fn value<'py>(py: Python<'py>, one: &Value) -> PyResult<Object<'py>> {
             let items = items.iter().map(|item| value(py, item));
             Ok(PyTuple::new(py, items.collect::<PyResult<Vec<_>>>()?)?.into_any())
         }
+        Value::Record(parts) => record(named(py, parts)?.items().into_any()),
+        Value::Map(entries) => {
+            let entries = entries.iter().map(|(key, one)| Ok((value(py, key)?, value(py, one)?)));
+            record(entries.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)?)
+        }
         other => other.to_string().into_bound_py_any(py),
     }
+}
+
+fn record(pairs: Object<'_>) -> PyResult<Object<'_>> {
+    static RECORD: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    RECORD.import(pairs.py(), "oddsmith._record", "Record")?.call1((pairs,))
 }
 
 pub fn named<'py>(py: Python<'py>, values: &[(String, Value)]) -> PyResult<Bound<'py, PyDict>> {

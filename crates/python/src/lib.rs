@@ -7,6 +7,7 @@ mod convert;
 mod mines;
 mod models;
 mod picture;
+mod question;
 mod replays;
 mod work;
 
@@ -22,9 +23,9 @@ mod _engine {
     #[pymodule_export]
     use crate::convert::decode;
     #[pymodule_export]
-    use crate::mines::{WinRate, advise, analyze, curve, optimal, parse_board, play};
+    use crate::mines::{WinRate, advise, analyze, curve, is_binary, optimal, parse_board, play};
     #[pymodule_export]
-    use crate::models::{Answer, Model, combine, report};
+    use crate::models::{Answer, Model, combine, report, with_imports};
     #[pymodule_export]
     use crate::picture::Picture;
     #[pymodule_export]

@@ -1,9 +1,9 @@
 //! Minesweeper. A result comes back as the fields of its Python class.
 
 use oddsmith::Error;
-use oddsmith::mines::{self, Analysis, Board, Curve, Method, Position, Run};
+use oddsmith::mines::{self, Analysis, Board, Curve, Method, Reader, Reading, Run};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::{PyDict, PyTuple, PyType};
 
 use crate::convert::{self, Object, UsageError, error};
 use crate::picture::Picture;
@@ -11,14 +11,21 @@ use crate::work::{self, Limits};
 
 type Fields<'py> = Bound<'py, PyDict>;
 
-/// A position's text, and the total of mines if the caller gives one.
+/// A position's text or else its picture, with the total of mines and the meanings of symbols.
 #[derive(FromPyObject)]
-pub struct Typed(String, Option<usize>);
+pub struct Typed(String, Vec<u8>, Option<usize>, String);
 
 impl Typed {
-    fn position(&self) -> Result<Position, Error> {
-        self.1.map_or_else(|| self.0.parse(), |total| Position::parse_with_mines(&self.0, total))
+    fn read(&self) -> Result<Reading, Error> {
+        let Typed(text, picture, mines, symbols) = self;
+        let reader = Reader::new().mines(*mines).symbols(symbols)?;
+        if picture.is_empty() { reader.text(text) } else { reader.picture(picture) }
     }
+}
+
+#[pyfunction]
+pub fn is_binary(data: &[u8]) -> bool {
+    Reader::is_binary(data)
 }
 
 #[pyfunction]
@@ -35,9 +42,11 @@ pub fn analyze(
         None if exact => Method::Exact,
         None => Method::Auto,
     };
-    let found =
-        work::run(py, limits, move |control| position.position()?.analyze_with(method, &control))?;
-    analysis_fields(py, found)
+    let (found, reading) = work::run(py, limits, move |control| {
+        let reading = position.read()?;
+        Ok((reading.position.analyze_with(method, &control)?, reading))
+    })?;
+    analysis_fields(py, found, &reading)
 }
 
 #[pyfunction]
@@ -48,20 +57,30 @@ pub fn advise(
     first_click: String,
     limits: Limits,
 ) -> PyResult<Fields<'_>> {
-    let advice = work::run(py, limits, move |control| {
-        position.position()?.advise_with(player.parse()?, first_click.parse()?, &control)
+    let (advice, reading) = work::run(py, limits, move |control| {
+        let reading = position.read()?;
+        Ok((
+            reading.position.advise_with(player.parse()?, first_click.parse()?, &control)?,
+            reading,
+        ))
     })?;
     let fields = PyDict::new(py);
     fields.set_item("clicks", advice.clicks())?;
     fields.set_item("guess", advice.is_guess())?;
     fields.set_item("reason", advice.reason().to_string())?;
-    fields.set_item("analysis", analysis_fields(py, advice.analysis().clone())?)?;
-    let draw = move || (advice.render(false), Some(advice.svg()));
+    fields.set_item("analysis", analysis_fields(py, advice.analysis().clone(), &reading)?)?;
+    let draw = move || {
+        (advice.render(false) + &reading.notes(advice.analysis()).join("\n"), Some(advice.svg()))
+    };
     fields.set_item("_picture", Picture::lazy(draw))?;
     Ok(fields)
 }
 
-fn analysis_fields(py: Python<'_>, found: Analysis) -> PyResult<Fields<'_>> {
+fn analysis_fields<'py>(
+    py: Python<'py>,
+    found: Analysis,
+    reading: &Reading,
+) -> PyResult<Fields<'py>> {
     let (fields, board) = (PyDict::new(py), found.position().board());
     let risks = grid(board, |cell| found.mine_probability(cell).unwrap_or(f64::NAN));
     let errors = |_| grid(board, |cell| found.mine_error(cell).unwrap_or(f64::NAN));
@@ -77,7 +96,10 @@ fn analysis_fields(py: Python<'_>, found: Analysis) -> PyResult<Fields<'_>> {
     fields.set_item("layouts", layouts.transpose()?)?;
     fields.set_item("safe", found.safe())?;
     fields.set_item("mines", found.mines())?;
-    let draw = move || (found.render(false), Some(found.svg()));
+    fields.set_item("position", reading.position.to_string())?;
+    fields.set_item("refuted_flags", PyTuple::new(py, reading.refuted_flags(&found))?)?;
+    let notes = reading.notes(&found).join("\n");
+    let draw = move || (found.render(false) + &notes, Some(found.svg()));
     fields.set_item("_picture", Picture::lazy(draw))?;
     Ok(fields)
 }

@@ -2,29 +2,17 @@
 
 use std::sync::Arc;
 
-use oddsmith::{Decision, Diagnostic, Language, Mode, Options, Report, Sweep, Value};
+use oddsmith::{Decision, Diagnostic, Language, Mode, Play, Report, Sweep, Value};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 
 use crate::convert::{self, Object, error, figure, optional_figure, value};
+use crate::question::Question;
 use crate::work::{self, Limits};
 
 #[pyclass(frozen, module = "oddsmith._engine")]
 pub struct Model(oddsmith::Model);
-
-/// The options of `Model.solve`, which has checked that they name one mode.
-#[derive(FromPyObject)]
-pub struct Question {
-    exact: Option<bool>,
-    modulus: Option<u64>,
-    plays: Option<u64>,
-    first_play: Option<u64>,
-    seed: u64,
-    output: Option<String>,
-    summary: bool,
-    strategy: bool,
-    tolerance: f64,
-}
 
 #[pymethods]
 impl Model {
@@ -40,6 +28,10 @@ impl Model {
 
     fn params(&self) -> Vec<String> {
         self.0.params().into_iter().map(|param| param.name).collect()
+    }
+
+    fn is_keyed(&self, param: &str) -> bool {
+        self.0.params().iter().any(|one| one.name == param && one.is_keyed)
     }
 
     fn has_choices(&self) -> bool {
@@ -61,24 +53,19 @@ impl Model {
         let (model, options) = (self.0.clone(), question.options());
         let answers =
             work::run(py, limits, move |control| model.sweep(&sweeps, &options.control(control)))?;
+        answers.iter().try_for_each(oddsmith::Answer::check).map_err(error)?;
         Ok(answers.into_iter().map(Answer::from).collect())
     }
 }
 
-impl Question {
-    pub fn options(&self) -> Options {
-        let mode = match (self.plays, self.modulus, self.exact) {
-            (Some(plays), ..) => Mode::Simulate { plays, seed: self.seed },
-            (_, Some(prime), _) => Mode::Modulo(prime),
-            (.., Some(true)) => Mode::Exact,
-            (.., Some(false)) => Mode::Float,
-            (.., None) => Mode::Auto,
-        };
-        let options =
-            self.first_play.into_iter().fold(Options::new(), Options::first_play).mode(mode);
-        let options = options.summary(self.summary).strategy(self.strategy);
-        self.output.iter().fold(options.tolerance(self.tolerance), |all, name| all.output(name))
-    }
+/// A model's text with the files that it imports, each read by calling `read`.
+#[pyfunction]
+pub fn with_imports(path: &str, text: &str, read: Object<'_>) -> PyResult<String> {
+    let read = |path: &std::path::Path| {
+        let text = read.call1((path.to_string_lossy(),)).and_then(|text| text.extract());
+        text.map_err(|cause| cause.value(read.py()).to_string())
+    };
+    oddsmith::Model::with_imports(path, text, read).map_err(error)
 }
 
 /// Its figures are those of the first output.
@@ -173,6 +160,53 @@ impl Answer {
         py.detach(|| self.0.first().quantile(&share)).map(|one| value(py, one)).transpose()
     }
 
+    fn evidence<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        optional_figure(py, self.0.evidence())
+    }
+
+    fn asked<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let replies = PyDict::new(py);
+        for asked in self.0.asked() {
+            match asked.is_condition {
+                true => replies.set_item(&asked.question, asked.holds())?,
+                false => replies.set_item(&asked.question, figure(py, &asked.figure)?)?,
+            }
+        }
+        Ok(replies)
+    }
+
+    fn found<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        match self.0.found() {
+            Some((_, Some(bracket))) if bracket.exact().is_none() => figure(py, bracket),
+            Some((name, _)) => self.params(py)?.as_any().get_item(name),
+            None => py.None().into_bound_py_any(py),
+        }
+    }
+
+    fn plays<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        self.0.plays().iter().map(|one| play(py, one)).collect()
+    }
+
+    fn opening<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        self.0
+            .best_play()
+            .iter()
+            .flat_map(|best| &best.opening)
+            .map(|row| decision(py, row))
+            .collect()
+    }
+
+    fn stats<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (stats, fields) = (self.0.stats(), PyDict::new(py));
+        fields.set_item("states", stats.states)?;
+        fields.set_item("transitions", stats.transitions)?;
+        fields.set_item(
+            "passes",
+            stats.passes.iter().cloned().collect::<std::collections::BTreeMap<_, _>>(),
+        )?;
+        Ok(fields)
+    }
+
     fn goal<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         optional_figure(py, self.0.best_play().map(|best| &best.goal))
     }
@@ -195,7 +229,7 @@ pub fn combine(py: Python<'_>, slices: Vec<PyRef<'_, Answer>>) -> PyResult<Answe
     whole.map(Answer::from)
 }
 
-/// The answers as a `table`, `json` or `svg`.
+/// The answers as a `table`, `json`, `markdown` or `svg`.
 #[pyfunction]
 pub fn report(
     py: Python<'_>,
@@ -208,6 +242,7 @@ pub fn report(
         let report = Report::new(answers.iter().map(Arc::as_ref)).across(swept);
         Ok(match form.as_str() {
             "json" => report.json(),
+            "markdown" => report.markdown(),
             "svg" => report.svg(),
             _ => report.table(),
         })
@@ -234,4 +269,19 @@ fn decision<'py>(py: Python<'py>, decision: &Decision) -> PyResult<Bound<'py, Py
     row.set_item("take", value(py, decision.choice())?)?;
     row.set_item("options", options)?;
     Ok(row)
+}
+
+fn play<'py>(py: Python<'py>, play: &Play) -> PyResult<Bound<'py, PyDict>> {
+    let roll = |roll: &oddsmith::Roll| {
+        let fields = PyDict::new(py);
+        fields.set_item("line", roll.place.line)?;
+        fields.set_item("value", value(py, &roll.value)?)?;
+        fields.set_item("variables", convert::named(py, &roll.variables)?)?;
+        Ok(fields)
+    };
+    let fields = PyDict::new(py);
+    fields.set_item("outcome", play.outcome.as_ref().map(|one| value(py, one)).transpose()?)?;
+    fields.set_item("chance", figure(py, &play.chance)?)?;
+    fields.set_item("rolls", play.rolls.iter().map(roll).collect::<PyResult<Vec<_>>>()?)?;
+    Ok(fields)
 }

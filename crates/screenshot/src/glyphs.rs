@@ -47,19 +47,36 @@ const SHAPES: &[(Glyph, &str)] = &[
 
 static DRAWN: LazyLock<Vec<(Glyph, Bitmap)>> = LazyLock::new(|| {
     let pens = [[0.09, 0.06], [0.13, 0.09], [0.18, 0.11], [0.26, 0.09]];
-    SHAPES.iter().flat_map(|&(glyph, strokes)| pens.map(|pen| (glyph, drawn(strokes, pen)))).collect()
+    SHAPES
+        .iter()
+        .flat_map(|&(glyph, strokes)| pens.map(|pen| (glyph, drawn(strokes, pen))))
+        .collect()
 });
 
 /// `pen` is half a stroke's width and height.
 fn drawn(strokes: &str, pen: [f32; 2]) -> Bitmap {
-    let point = |digits: &str| [0, 1].map(|axis| (pen[axis] + f32::from(digits.as_bytes()[axis] - b'0') / 9.0 * (1.0 - 2.0 * pen[axis])) / pen[axis]);
-    let strokes: Vec<Vec<[f32; 2]>> = strokes.split(", ").map(|stroke| stroke.split(' ').map(point).collect()).collect();
+    let point = |digits: &str| {
+        [0, 1].map(|axis| {
+            (pen[axis] + f32::from(digits.as_bytes()[axis] - b'0') / 9.0 * (1.0 - 2.0 * pen[axis]))
+                / pen[axis]
+        })
+    };
+    let strokes: Vec<Vec<[f32; 2]>> =
+        strokes.split(", ").map(|stroke| stroke.split(' ').map(point).collect()).collect();
     std::array::from_fn(|at| {
-        let here = [((at % SIDE) as f32 + 0.5) / SIDE as f32 / pen[0], ((at / SIDE) as f32 + 0.5) / SIDE as f32 / pen[1]];
-        let pieces = strokes.iter().flat_map(|stroke| stroke.iter().zip(stroke.iter().skip(usize::from(stroke.len() > 1))));
+        let here = [
+            ((at % SIDE) as f32 + 0.5) / SIDE as f32 / pen[0],
+            ((at / SIDE) as f32 + 0.5) / SIDE as f32 / pen[1],
+        ];
+        let pieces = strokes.iter().flat_map(|stroke| {
+            stroke.iter().zip(stroke.iter().skip(usize::from(stroke.len() > 1)))
+        });
         let distance = |(from, to): (&[f32; 2], &[f32; 2])| {
-            let (way, off) = ([to[0] - from[0], to[1] - from[1]], [here[0] - from[0], here[1] - from[1]]);
-            let share = ((way[0] * off[0] + way[1] * off[1]) / (way[0] * way[0] + way[1] * way[1]).max(1e-6)).clamp(0.0, 1.0);
+            let (way, off) =
+                ([to[0] - from[0], to[1] - from[1]], [here[0] - from[0], here[1] - from[1]]);
+            let share = ((way[0] * off[0] + way[1] * off[1])
+                / (way[0] * way[0] + way[1] * way[1]).max(1e-6))
+            .clamp(0.0, 1.0);
             (off[0] - share * way[0]).hypot(off[1] - share * way[1])
         };
         (1.6 - pieces.map(distance).fold(f32::MAX, f32::min)).clamp(0.0, 1.0)
@@ -78,11 +95,17 @@ pub fn likeness(a: &Bitmap, b: &Bitmap) -> f32 {
 
 /// Each glyph with how like it the mark is, best first.
 pub fn ranked(bitmap: &Bitmap, aspect: f32) -> Vec<(Glyph, f32)> {
-    let mut scores: Vec<(Glyph, f32)> = DRAWN.iter().map(|(glyph, drawn)| (*glyph, likeness(bitmap, drawn))).collect();
+    let mut scores: Vec<(Glyph, f32)> =
+        DRAWN.iter().map(|(glyph, drawn)| (*glyph, likeness(bitmap, drawn))).collect();
     // A bare stroke fills its square, and no other mark is so narrow.
     scores.extend((aspect < 0.36).then_some((Glyph::Digit(1), 1.0)));
     scores.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut seen = Vec::new();
-    scores.retain(|score| !seen.contains(&score.0) && { seen.push(score.0); true });
+    scores.retain(|score| {
+        !seen.contains(&score.0) && {
+            seen.push(score.0);
+            true
+        }
+    });
     scores
 }

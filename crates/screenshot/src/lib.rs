@@ -35,9 +35,18 @@ pub fn read(bytes: &[u8]) -> Result<Screenshot, Refusal> {
     let mut first_doubt = None;
     for grid in grid::candidates(&picture) {
         match reading::read(&tiles::cut(&picture, &grid), &grid) {
-            Ok((cells, flags)) => return Ok(Screenshot { counter: counter::read(&picture, &grid), grid, cells, flags }),
+            Ok((cells, flags)) => {
+                return Ok(Screenshot {
+                    counter: counter::read(&picture, &grid),
+                    grid,
+                    cells,
+                    flags,
+                });
+            }
             Err(doubt) => first_doubt = first_doubt.or(doubt),
         }
     }
-    Err(Refusal::Unreadable(first_doubt.unwrap_or_else(|| "there is no whole Minesweeper board with numbers on it in this picture".into())))
+    Err(Refusal::Unreadable(first_doubt.unwrap_or_else(|| {
+        "there is no whole Minesweeper board with numbers on it in this picture".into()
+    })))
 }

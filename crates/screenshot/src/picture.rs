@@ -21,14 +21,25 @@ pub fn is_picture(bytes: &[u8]) -> bool {
 
 impl Picture {
     pub fn decode(bytes: &[u8]) -> Result<Picture, Refusal> {
-        let damaged = |cause: &dyn std::fmt::Display| Refusal::Unreadable(format!("this is not a sound PNG or JPEG: {cause}"));
-        let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| damaged(&cause));
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Refusal::Unreadable(format!("this is not a sound PNG or JPEG: {cause}"))
+        };
+        let reader = || {
+            ImageReader::new(Cursor::new(bytes))
+                .with_guessed_format()
+                .map_err(|cause| damaged(&cause))
+        };
         let (width, height) = reader()?.into_dimensions().map_err(|cause| damaged(&cause))?;
         if u64::from(width) * u64::from(height) > MOST_PIXELS || width.max(height) > 16_384 {
-            return Err(Refusal::TooLarge(format!("a picture may have 36 million pixels and 16,384 on a side, but this is {width}x{height}")));
+            return Err(Refusal::TooLarge(format!(
+                "a picture may have 36 million pixels and 16,384 on a side, but this is {width}x{height}"
+            )));
         }
         let colours = reader()?.decode().map_err(|cause| damaged(&cause))?.into_rgb8();
-        let greys = colours.pixels().map(|pixel| (brightness(pixel.0.map(f32::from)) + 0.5) as u8).collect();
+        let greys = colours
+            .pixels()
+            .map(|pixel| (brightness(pixel.0.map(f32::from)) + 0.5) as u8)
+            .collect();
         Ok(Picture(colours, greys))
     }
 
@@ -45,21 +56,25 @@ impl Picture {
     /// Outside the picture, the nearest pixel.
     #[inline]
     pub fn pixel(&self, x: isize, y: isize) -> Colour {
-        let [x, y] = [(x, self.0.width()), (y, self.0.height())].map(|(at, size)| at.clamp(0, size as isize - 1) as u32);
+        let [x, y] = [(x, self.0.width()), (y, self.0.height())]
+            .map(|(at, size)| at.clamp(0, size as isize - 1) as u32);
         self.0.get_pixel(x, y).0.map(f32::from)
     }
 
     /// How the colour changes across a pixel, along an axis. `along` and `across` are its place.
     #[inline]
     pub fn slope(&self, axis: usize, along: isize, across: isize) -> Colour {
-        let [before, after] = [along - 1, along + 1].map(|at| if axis == 0 { self.pixel(at, across) } else { self.pixel(across, at) });
+        let [before, after] = [along - 1, along + 1]
+            .map(|at| if axis == 0 { self.pixel(at, across) } else { self.pixel(across, at) });
         minus(after, before)
     }
 
     /// The colour at a point. A pixel's own is at its middle.
     pub fn at(&self, x: f32, y: f32) -> Colour {
         let (left, top) = ((x - 0.5).floor(), (y - 0.5).floor());
-        let row = |y: isize| mix(self.pixel(left as isize, y), self.pixel(left as isize + 1, y), x - 0.5 - left);
+        let row = |y: isize| {
+            mix(self.pixel(left as isize, y), self.pixel(left as isize + 1, y), x - 0.5 - left)
+        };
         mix(row(top as isize), row(top as isize + 1), y - 0.5 - top)
     }
 }

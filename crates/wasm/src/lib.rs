@@ -9,8 +9,13 @@ mod calls;
 mod mines;
 #[cfg(feature = "models")]
 mod models;
+#[cfg(feature = "pictures")]
+mod pictures;
+#[cfg(feature = "mines")]
+mod replays;
 #[cfg(test)]
 mod typescript;
+mod words;
 
 use std::ops::ControlFlow;
 
@@ -25,6 +30,10 @@ const PARTS: &[Part] = &[
     mines::PART,
     #[cfg(feature = "models")]
     models::PART,
+    #[cfg(feature = "pictures")]
+    pictures::PART,
+    #[cfg(feature = "mines")]
+    replays::PART,
 ];
 
 /// Answers the call of this name. `bytes` is for what JSON holds badly, such as a picture.

@@ -1,7 +1,7 @@
 //! Minesweeper. A position travels as the text of a `.mine` file, and a cell as its index in
 //! reading order.
 
-use oddsmith::mines::{Board, Game, Method, Position, Reason, State};
+use oddsmith::mines::{Board, Game, Generator, Method, Position, Reason, State};
 use oddsmith::{Control, Error};
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +42,7 @@ struct ToAnalyze {
 /// Each cell's risk, or the clues that conflict.
 #[derive(Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-struct Analysis {
+pub struct Analysis {
     risks: Vec<Option<f64>>,
     /// Half the width of each risk's 95% interval, if the risks were sampled.
     errors: Vec<Option<f64>>,
@@ -61,7 +61,7 @@ fn analyze(request: ToAnalyze) -> Result<Analysis, Error> {
     analysis(&request.position.parse()?)
 }
 
-fn analysis(position: &Position) -> Result<Analysis, Error> {
+pub fn analysis(position: &Position) -> Result<Analysis, Error> {
     let board = position.board();
     let analysis = match position.analyze_with(Method::Auto, &control()) {
         Ok(analysis) => analysis,
@@ -118,11 +118,37 @@ fn advise(request: ToAdvise) -> Result<Advice, Error> {
 /// A game from its start.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-struct Moves {
+pub struct Moves {
     board: String,
     rule: String,
     seed: u64,
     clicks: Vec<usize>,
+    /// Whether proofs alone win the game from its first click.
+    no_guess: bool,
+}
+
+impl Moves {
+    /// The game before any click, and the cells that are clicked.
+    pub fn start(&self) -> Result<(Game, Vec<(usize, usize)>), Error> {
+        let (board, rule): (Board, _) = (self.board.parse()?, self.rule.parse()?);
+        let cells: Vec<_> = self
+            .clicks
+            .iter()
+            .map(|index| (index % board.width(), index / board.width()))
+            .collect();
+        let game = match cells.first().filter(|_| self.no_guess) {
+            Some(&start) => {
+                let boards = Generator::new(board)
+                    .no_guess(true)
+                    .first_click(rule)
+                    .start(start)
+                    .seed(self.seed);
+                Game::on(boards.generate(0, &control())?.layout().clone())
+            }
+            None => Game::new(board, rule, self.seed, 0)?,
+        };
+        Ok((game, cells))
+    }
 }
 
 #[derive(Serialize)]
@@ -151,11 +177,11 @@ enum Standing {
 
 fn play(moves: Moves) -> Result<Played, Error> {
     let board: Board = moves.board.parse()?;
-    let mut game = Game::new(board, moves.rule.parse()?, moves.seed, 0)?;
+    let (mut game, cells) = moves.start()?;
     let (mut hit, mut needed_clicks, mut refusal) = (None, 0, None);
     let mut position = game.position();
     for (earlier, &index) in moves.clicks.iter().enumerate() {
-        let clicked = game.click((index % board.width(), index / board.width()));
+        let clicked = game.click(cells[earlier]);
         refusal = clicked.err().map(|error| error.message().to_string());
         let before = std::mem::replace(&mut position, game.position());
         let over = matches!(game.state(), State::Won | State::Lost);
@@ -183,10 +209,10 @@ fn play(moves: Moves) -> Result<Played, Error> {
     })
 }
 
-fn indices(board: Board, cells: &[(usize, usize)]) -> Vec<usize> {
+pub fn indices(board: Board, cells: &[(usize, usize)]) -> Vec<usize> {
     cells.iter().map(|(x, y)| y * board.width() + x).collect()
 }
 
-fn control() -> Control {
+pub fn control() -> Control {
     crate::control(MEGABYTES)
 }

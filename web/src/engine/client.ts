@@ -15,6 +15,10 @@ interface Extras extends Watch {
   bytes?: Uint8Array;
 }
 
+/** These calls have a worker of their own, so that they do not wait for a long solve. */
+const ASIDE: string[] = ["glance", "inquire"];
+let aside: Promise<Channel> | undefined;
+
 const channels: Partial<Record<Part, Promise<Channel>>> = {};
 
 /** Asks the part of the engine that has this call, and fetches that part first if need be. */
@@ -23,7 +27,7 @@ export async function call<Name extends keyof Calls>(
   request: Calls[Name]["request"],
   { bytes, ...watch }: Extras = {},
 ): Promise<Calls[Name]["reply"]> {
-  const channel = await load(PART_OF[name]);
+  const channel = await (ASIDE.includes(name) ? loadAside() : load(PART_OF[name]));
   const json = JSON.stringify(request, wellFormed);
   return JSON.parse(await channel.ask({ name, json, bytes }, watch)) as Calls[Name]["reply"];
 }
@@ -34,6 +38,16 @@ export function load(part: Part): Promise<Channel> {
     (build) => new Channel(build, () => fetchBuild(part)),
     (error) => {
       delete channels[part];
+      throw error;
+    },
+  ));
+}
+
+function loadAside(): Promise<Channel> {
+  return (aside ??= fetchBuild("models").then(
+    (build) => new Channel(build, () => Promise.resolve(build)),
+    (error) => {
+      aside = undefined;
       throw error;
     },
   ));

@@ -32,6 +32,8 @@ export function useReply<Name extends keyof Calls>(
   name: Name,
   request: Calls[Name]["request"] | undefined,
   delayMs = 0,
+  /** For a call that takes a file. A component is made anew for other bytes. */
+  bytes?: Uint8Array,
 ): Asked<Name> {
   const key = request === undefined ? "" : JSON.stringify(request);
   const [last, setLast] = useState<{ key: string; call: Calls[Name] }>();
@@ -47,7 +49,7 @@ export function useReply<Name extends keyof Calls>(
     const request = JSON.parse(key) as Calls[Name]["request"];
     const onProgress = (progress: Progress) => !signal.aborted && setStatus({ key, progress });
     const timer = setTimeout(() => {
-      call(name, request, { signal, onProgress }).then(
+      call(name, request, { signal, onProgress, bytes }).then(
         (reply) => !signal.aborted && setLast({ key, call: { request, reply } as Calls[Name] }),
         (error) => !signal.aborted && setStatus({ key, error: messageOf(error) }),
       );
@@ -57,7 +59,7 @@ export function useReply<Name extends keyof Calls>(
       mine.abort();
       setStatus(undefined);
     };
-  }, [name, key, delayMs, attempt]);
+  }, [name, key, delayMs, attempt, bytes]);
 
   const reply = last?.key === key ? last.call.reply : undefined;
   const { progress, error, cancelled = false } = (status?.key === key && status) || {};

@@ -9,7 +9,7 @@ const ICONS = {
 /** The least risk of each shade after the first. */
 const SHADES = [0.1, 0.25, 0.45, 0.7];
 
-export type Mark = "advised" | "clue" | "conflict" | "hit" | "misflagged";
+export type Mark = "advised" | "clue" | "conflict" | "hit" | "misflagged" | "played";
 
 const MARK_WORDS: Record<Mark, string> = {
   advised: "advised",
@@ -17,6 +17,7 @@ const MARK_WORDS: Record<Mark, string> = {
   conflict: "in conflict",
   hit: "exploded",
   misflagged: "no mine here",
+  played: "played next",
 };
 
 export interface CellState {

@@ -12,6 +12,7 @@ import { Grid, marksOf, Sampled } from "./Grid";
 import { NextGame } from "./NextGame";
 import { COVERED, FLAGGED, neighbours, parse, PLAYERS, resized, type Position } from "./position";
 import { freshDeal, GAME, type GameRecord } from "./record";
+import { Review } from "./Review";
 import { useAdvice } from "./useAdvice";
 
 const TOOLS = [
@@ -23,10 +24,12 @@ const TOOLS = [
 export function Game() {
   const draft = useDraft(GAME);
   const { value: record, change } = draft;
-  const { board, rule, seed, clicks, player } = record;
+  const { board, rule, seed, clicks, no_guess, player } = record;
+  const moves = { board, rule, seed, clicks, no_guess };
+  const [reviewed, setReviewed] = useState<number[]>();
   const [tool, setTool] = useState<"dig" | "flag">("dig");
 
-  const play = useReply("play", { board, rule, seed, clicks });
+  const play = useReply("play", moves);
   const sameDeal = play.last?.request.seed === seed && play.last.request.board === board;
   const game = sameDeal ? play.last?.reply : undefined;
   const over = game !== undefined && game.state !== "playing";
@@ -120,6 +123,7 @@ export function Game() {
                   advice.clicks.length > 1 &&
                   ` In all, ${advice.clicks.length} cells are safe.`}
               </p>
+              {over && reviewed !== clicks && <button onClick={() => setReviewed(clicks)}>Review</button>}
               {over && (
                 <button class="primary" onClick={() => restart()}>
                   Play again
@@ -149,6 +153,7 @@ export function Game() {
           </p>
         </aside>
       </div>
+      {over && reviewed === clicks && <Review game={moves} />}
     </>
   );
 }

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Select, Toolbar } from "../ui/controls";
+import { Select, Toggle, Toolbar } from "../ui/controls";
 import { boardOf, parse } from "./position";
 import { BOARDS, RULES, type GameRecord } from "./record";
 import { SizeFields } from "./SizeFields";
 
-type Setup = Partial<Pick<GameRecord, "board" | "rule">>;
+type Setup = Partial<Pick<GameRecord, "board" | "rule" | "no_guess">>;
 
 interface Props {
   record: GameRecord;
@@ -16,7 +16,7 @@ interface Props {
 /** The board and rule of the next game. While one is under way, changes wait for New game. */
 export function NextGame({ record, onStart, children }: Props) {
   const [waiting, setWaiting] = useState<Setup>({});
-  const { board, rule } = { ...record, ...waiting };
+  const { board, rule, no_guess } = { ...record, ...waiting };
   const start = (changes: Setup = {}) => {
     setWaiting({});
     onStart({ ...waiting, ...changes });
@@ -45,11 +45,12 @@ export function NextGame({ record, onStart, children }: Props) {
         options={RULES}
         onChange={(rule) => set({ rule })}
       />
+      <Toggle label="No guessing" on={no_guess} onChange={(no_guess) => set({ no_guess })} />
       <Toolbar>
         <button onClick={() => start()}>New game</button>
         {children}
       </Toolbar>
-      {(board !== record.board || rule !== record.rule) && (
+      {(board !== record.board || rule !== record.rule || no_guess !== record.no_guess) && (
         <p class="muted">These take effect with New game.</p>
       )}
     </section>

@@ -2,16 +2,18 @@ import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../engine/client";
 import { useReply } from "../engine/useReply";
 import { sentence } from "../engine/words";
-import { download, readText } from "../saving/files";
+import { download, readBytes, readText } from "../saving/files";
 import { useDraft } from "../saving/useDraft";
 import { OpenButton, Segments, Select, Slider, Toolbar } from "../ui/controls";
 import { ShareButton } from "../ui/ShareButton";
 import { DraftNotice, WorkStatus } from "../ui/status";
 import { UndoButtons } from "../ui/UndoButtons";
+import { useDrop } from "../ui/useDrop";
 import { Grid, marksOf, Sampled } from "./Grid";
 import { PasteDialog, readPosition } from "./PasteDialog";
 import { COVERED, FLAGGED, parse, PLAYERS, write, type Position } from "./position";
 import { POSITION } from "./positionDraft";
+import { Screenshot, type Picture } from "./Screenshot";
 import { SizeFields } from "./SizeFields";
 
 const BRUSHES = [
@@ -27,6 +29,7 @@ export function PositionEditor() {
   const [brush, setBrush] = useState("1");
   const [reveals, setReveals] = useState(0);
   const [pasted, setPasted] = useState<string>();
+  const [picture, setPicture] = useState<Picture>();
 
   const analyze = useReply("analyze", { position: text });
   const conflict = analyze.reply?.conflict;
@@ -51,14 +54,23 @@ export function PositionEditor() {
   const take = (position: string) => {
     draft.replace({ ...draft.value, position });
     setPasted(undefined);
+    setPicture(undefined);
   };
   // What cannot be read goes to the dialog, which says why and lets it be mended.
   const offer = (text: string) => readPosition(text).then(take, () => setPasted(text));
+  const load = async (file: File) => {
+    if (!file.type.startsWith("image/")) return offer(await readText(file));
+    setPicture({ bytes: await readBytes(file), url: URL.createObjectURL(file) });
+  };
   const open = (file: File) =>
-    void readText(file).then(offer, (error) => draft.tell(`${file.name}: ${messageOf(error)}.`));
+    void load(file).catch((error) => draft.tell(`${file.name}: ${messageOf(error)}.`));
+  useDrop(open);
+  useEffect(() => () => picture && URL.revokeObjectURL(picture.url), [picture]);
 
   useEffect(() => {
     const paste = ({ target, clipboardData }: ClipboardEvent) => {
+      const file = clipboardData?.files[0];
+      if (file) return open(file);
       if (target instanceof Element && target.closest("dialog, input[type=number]")) return;
       void offer(clipboardData?.getData("text") ?? "");
     };
@@ -72,6 +84,14 @@ export function PositionEditor() {
   return (
     <>
       <DraftNotice draft={draft} />
+      {picture && (
+        <Screenshot
+          key={picture.url}
+          {...{ picture, position, analysis, marks }}
+          onRead={(position) => draft.replace({ ...draft.value, position })}
+          onPress={(cell) => toggle(cell, brush)}
+        />
+      )}
       <div class="sweeper">
         <section class="card field-card" aria-label="Position">
           <Toolbar>
@@ -141,7 +161,7 @@ export function PositionEditor() {
           </section>
           <p class="muted keys">
             Click or drag with a brush, or type cell after cell: <kbd>0</kbd>–<kbd>8</kbd>,{" "}
-            <kbd>F</kbd> for a flag or <kbd>H</kbd> to cover. Flags are trusted.
+            <kbd>F</kbd> for a flag or <kbd>H</kbd> to cover. Flags are trusted. You can also paste, drop or open a screenshot.
           </p>
         </aside>
       </div>

@@ -24,6 +24,7 @@ const schema = v.object({
   board: v.pipe(v.string(), v.regex(/^\d+x\d+x\d+$/), v.check(fitsThePage)),
   rule: v.picklist(RULES.map(([name]) => name)),
   seed: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+  no_guess: v.optional(v.boolean(), false),
   clicks: v.optional(cells, []),
   flags: v.optional(cells, []),
   risks: v.optional(v.boolean(), true),

@@ -10,6 +10,7 @@ import { WorkStatus } from "../ui/status";
 import { BestPlayTable } from "./BestPlayTable";
 import { OutputPanel } from "./OutputPanel";
 import type { Sheet } from "./sheet";
+import { useGlance } from "./useGlance";
 
 const VIEWS = [
   ["exactly", "Exactly"],
@@ -34,7 +35,8 @@ export function Answers({ question, view, solve, active, onSelect, onChange }: P
   const layout = { view, pages, design: active, ...choices };
   const show = useReply("show", runs.some(({ mode }) => mode) ? { question, layout } : undefined);
   const complete = show.reply !== undefined && runs.every(({ mode }) => mode);
-  const shown = show.last;
+  const glance = useGlance({ question, layout }, solve);
+  const shown = glance ?? show.last;
   const names = shown?.request.question.designs.map(({ name }) => name) ?? [];
 
   const simulate = question.method.mode !== "simulate" && (
@@ -61,7 +63,7 @@ export function Answers({ question, view, solve, active, onSelect, onChange }: P
           onChange={(view) => onChange({ view })}
         />
         <div class="downloads">
-          {(["csv", "svg", "json"] as const).map((format) => (
+          {(["csv", "svg", "json", "md"] as const).map((format) => (
             <button
               key={format}
               class="quiet"
@@ -103,8 +105,19 @@ export function Answers({ question, view, solve, active, onSelect, onChange }: P
           ),
       )}
       {shown && (
-        <div class={show.reply ? "results" : "results stale"}>
-          {shown.reply.best_play && (
+        <div class={show.reply || glance ? "results" : "results stale"}>
+          {glance && (
+            <p class="banner glance">
+              A quick estimate from random plays. Each ± is a 95% interval.
+              {glance.reply.best_play && " Its strategy was learnt by playing, and is not best play."}
+            </p>
+          )}
+          {shown.reply.evidence.map(([design, { short, full }]) => (
+            <p key={design} class="muted">
+              The evidence{names.length > 1 && ` of ${names[design]}`} has chance {short} ({full}).
+            </p>
+          ))}
+          {!glance && shown.reply.best_play && (
             <BestPlayTable
               best={shown.reply.best_play}
               name={names.length > 1 ? names[shown.request.layout.design] : undefined}
@@ -123,7 +136,7 @@ export function Answers({ question, view, solve, active, onSelect, onChange }: P
               onTurn={(page) => setPages(panels.map(({ paging }) => paging.page).with(index, page))}
             />
           ))}
-          {show.reply && <p class="trust muted">{trust(runs, question)}</p>}
+          {show.reply && !glance && <p class="trust muted">{trust(runs, question)}</p>}
         </div>
       )}
     </section>

@@ -1,5 +1,4 @@
 import type { Place, Problem } from "../engine/messages";
-import { inPageTerms } from "../engine/words";
 
 interface Props {
   problems: Problem[];
@@ -19,7 +18,7 @@ export function Problems({ problems, text, onSelect }: Props) {
         <div key={index} class={`problem ${severity}`}>
           <p>
             <b>{severity === "error" ? "Error" : "Warning"}</b>
-            {place && <> in {line(place)}</>}: <Prose text={inPageTerms(message)} />
+            {place && <> in {line(place)}</>}: <Prose text={message} />
           </p>
           {notes.map((note, index) => (
             <p key={index} class="muted">
@@ -28,7 +27,7 @@ export function Problems({ problems, text, onSelect }: Props) {
           ))}
           {help && (
             <p class="muted">
-              <Prose text={inPageTerms(help)} />
+              <Prose text={help} />
             </p>
           )}
           {play.length > 0 && (

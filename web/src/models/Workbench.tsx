@@ -9,6 +9,7 @@ import { Editor } from "./Editor";
 import { MethodFields } from "./MethodFields";
 import { Params } from "./Params";
 import { Problems } from "./Problems";
+import { Questions } from "./Questions";
 import type { Sheet } from "./sheet";
 
 const TYPING_PAUSE_MS = 150;
@@ -88,11 +89,12 @@ export function Workbench({ draft, sheet }: { draft: Draft<Sheet>; sheet: Sheet 
           )}
           <Params
             params={knownParams.get(identity) ?? []}
-            settings={design.settings}
+            {...{ design, method }}
             onChange={(settings, group) => edit((one) => edited(one, { settings }), { group })}
           />
         </div>
         <MethodFields method={method} onChange={draft.change} />
+        {!blank && design.language !== "anydice" && <Questions {...{ design, method }} />}
       </section>
       {blank ? (
         <p class="answers card muted">The odds appear here as you type.</p>

@@ -14,6 +14,9 @@ import type { Vocabulary } from "../engine/messages";
 const NAME = /[\p{ID_Start}_]\p{ID_Continue}*/u;
 const DICE = /^\d*[dD](?:\d+|F|%)(?:ro?\d+)?(?:!(?!=[^=]))?(?:[kd][hl]\d*)?(?!\p{ID_Continue})/u;
 
+/** These start a statement, but are not reserved. */
+const STATEMENTS = ["assert", "import", "yield"];
+
 /** What completion shows beside a built-in function. */
 const ARGUMENTS = new Map(
   Object.entries({
@@ -30,8 +33,11 @@ const ARGUMENTS = new Map(
     d: "sides",
     distinct: "items",
     draw: "bag, n",
+    enumerate: "list",
     floor: "x",
+    get: "map, key, default",
     highest: "items, n",
+    keys: "map",
     largest_set: "items",
     longest_straight: "items",
     lowest: "items, n",
@@ -40,6 +46,7 @@ const ARGUMENTS = new Map(
     oppose: "options",
     pick: "items",
     pop: "list",
+    position: "list, value",
     push: "list, value",
     remove: "bag, value",
     repeat: "value, n",
@@ -50,6 +57,8 @@ const ARGUMENTS = new Map(
     sorted: "items",
     subsets: "items, n",
     sum: "items",
+    values: "map",
+    zip: "list, list",
   }),
 );
 
@@ -84,7 +93,8 @@ function token(stream: StringStream, { keywords, builtins }: Vocabulary): string
     stream.next();
     return null;
   }
-  if (keywords.includes(stream.current())) return "keyword";
+  const opens = STATEMENTS.includes(stream.current()) && stream.match(/^\s+[\w"(]/, false);
+  if (opens || keywords.includes(stream.current())) return "keyword";
   return stream.peek() === "(" && builtins.includes(stream.current())
     ? "propertyName"
     : "variableName";
@@ -109,7 +119,7 @@ function complete(
   });
   const options: Completion[] = [
     ...[...names].map((label) => ({ label, boost: 1 })),
-    ...keywords.map((label) => ({ label })),
+    ...[...keywords, ...STATEMENTS].map((label) => ({ label })),
     ...builtins.map((label) => ({ label, detail: `(${ARGUMENTS.get(label) ?? "…"})` })),
   ];
   return { from, options, validFor: /^[\p{ID_Start}_]*$/u };

@@ -20,3 +20,10 @@ export async function readText(file: File, mostMegabytes = 1): Promise<string> {
   if (text.includes("\uFFFD")) throw new Error("it is not UTF-8 text; save it as UTF-8");
   return text;
 }
+
+export async function readBytes(file: File, mostMegabytes = 32): Promise<Uint8Array> {
+  if (file.size > mostMegabytes << 20) {
+    throw new Error(`the page opens such files of up to ${mostMegabytes} MB`);
+  }
+  return new Uint8Array(await file.arrayBuffer());
+}

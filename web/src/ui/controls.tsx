@@ -90,6 +90,23 @@ export function NumberField(props: NumberProps & { settled?: boolean }) {
   );
 }
 
+/** An empty one stands for its example. */
+export function TextField(props: { label: string; value: string; example: string; onChange: (value: string) => void }) {
+  return (
+    <label class="field">
+      <span>{props.label}</span>
+      <input
+        value={props.value}
+        placeholder={props.example}
+        size={Math.max(8, props.example.length)}
+        autocapitalize="off"
+        spellcheck={false}
+        onInput={(event) => props.onChange(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
 export function Slider({ label, value, min, max, onChange }: NumberProps) {
   return (
     <label class="slider">

@@ -60,7 +60,13 @@ pub struct Source {
     #[arg(long, value_name = "N")]
     pub mines: Option<usize>,
     /// Settle what a grid's symbols mean: 'x=H,.=0,space=0'
-    #[arg(long, value_name = "LIST", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "LIST",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
     pub symbols: String,
     /// Treat flags as covered cells instead of trusting them
     #[arg(long)]

@@ -51,14 +51,23 @@ pub fn advise(options: &Advise, session: &Session) -> Result<(), Failure> {
 fn advise_once(bytes: &[u8], options: &Advise, session: &Session) -> Result<(), Failure> {
     let (reading, advice) = advice(bytes, options, session)?;
     let table = || advice.render(session.colour()) + &notes(&reading, advice.analysis());
-    report(session, table, || reading.added_to(&advice.json(), advice.analysis()), || advice.csv())?;
+    report(
+        session,
+        table,
+        || reading.added_to(&advice.json(), advice.analysis()),
+        || advice.csv(),
+    )?;
     session.plot(|| advice.svg())
 }
 
 /// Answers each position on standard input as soon as it is whole, and stops at the first bad one.
 fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
     refuse_plot(session, "advise -")?;
-    if std::io::stdin().lock().fill_buf().is_ok_and(|start| start.starts_with(b"\x89PNG") || start.starts_with(b"\xff\xd8")) {
+    if std::io::stdin()
+        .lock()
+        .fill_buf()
+        .is_ok_and(|start| start.starts_with(b"\x89PNG") || start.starts_with(b"\xff\xd8"))
+    {
         return advise_once(&files::read_bytes(&options.source.file)?, options, session);
     }
     let decoded = DecodeReaderBytesBuilder::new()
@@ -81,7 +90,14 @@ fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
         if let Some(text) = if ended { splitter.finish() } else { splitter.push(&line) } {
             let (reading, advice) = advice(text.as_bytes(), options, session)?;
             session.print(&match session.format() {
-                Format::Table => format!("{advice}{}\n", reading.notes(advice.analysis()).iter().map(|note| format!(" {note}")).collect::<String>()),
+                Format::Table => format!(
+                    "{advice}{}\n",
+                    reading
+                        .notes(advice.analysis())
+                        .iter()
+                        .map(|note| format!(" {note}"))
+                        .collect::<String>()
+                ),
                 Format::Json => reading.added_to(&advice.json(), advice.analysis()),
                 Format::Csv => advice.csv().split_inclusive('\n').skip(answered.into()).collect(),
             })?;
@@ -96,13 +112,21 @@ fn advise_stream(options: &Advise, session: &Session) -> Result<(), Failure> {
 
 fn advice(bytes: &[u8], options: &Advise, session: &Session) -> Result<(Reading, Advice), Failure> {
     let reading = read(bytes, &options.source)?;
-    let advice = reading.position.advise_with(options.player, options.rule.first_click, &session.control())?;
+    let advice = reading.position.advise_with(
+        options.player,
+        options.rule.first_click,
+        &session.control(),
+    )?;
     Ok((reading, advice))
 }
 
 fn read(bytes: &[u8], source: &Source) -> Result<Reading, Failure> {
     let reader = Reader::new().mines(source.mines).symbols(&source.symbols)?;
-    let mut reading = if Reader::is_binary(bytes) { reader.picture(bytes)? } else { reader.text(&files::decode(bytes, &source.file)?)? };
+    let mut reading = if Reader::is_binary(bytes) {
+        reader.picture(bytes)?
+    } else {
+        reader.text(&files::decode(bytes, &source.file)?)?
+    };
     if source.ignore_flags {
         reading.position = reading.position.without_flags();
     }

@@ -38,25 +38,62 @@ pub struct Flags {
     at: Vec<(String, String)>,
 
     /// One more figure: 'percentile(damage, 90)', 'chance(turns <= 5)', 'mean(damage, hit)'
-    #[arg(long, value_name = "QUESTION", allow_hyphen_values = true, help_heading = "Questions about the answer")]
+    #[arg(
+        long,
+        value_name = "QUESTION",
+        allow_hyphen_values = true,
+        help_heading = "Questions about the answer"
+    )]
     ask: Vec<String>,
     /// End with status 4 unless this holds: 'mean(result) > 3'
-    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true, help_heading = "Questions about the answer")]
+    #[arg(
+        long,
+        value_name = "CONDITION",
+        allow_hyphen_values = true,
+        help_heading = "Questions about the answer"
+    )]
     expect: Vec<String>,
     /// Answer at the value of a param that --until, --least or --greatest picks: hp=3..18
     #[arg(long, value_name = "NAME=VALUES", value_parser = assignment, requires = "aim", help_heading = "Questions about the answer")]
     find: Option<(String, String)>,
     /// The first value where this holds
-    #[arg(long, value_name = "CONDITION", group = "aim", requires = "find", allow_hyphen_values = true, help_heading = "Questions about the answer")]
+    #[arg(
+        long,
+        value_name = "CONDITION",
+        group = "aim",
+        requires = "find",
+        allow_hyphen_values = true,
+        help_heading = "Questions about the answer"
+    )]
     until: Option<String>,
     /// The value where this is least
-    #[arg(long, value_name = "QUESTION", group = "aim", requires = "find", allow_hyphen_values = true, help_heading = "Questions about the answer")]
+    #[arg(
+        long,
+        value_name = "QUESTION",
+        group = "aim",
+        requires = "find",
+        allow_hyphen_values = true,
+        help_heading = "Questions about the answer"
+    )]
     least: Option<String>,
     /// The value where this is greatest
-    #[arg(long, value_name = "QUESTION", group = "aim", requires = "find", allow_hyphen_values = true, help_heading = "Questions about the answer")]
+    #[arg(
+        long,
+        value_name = "QUESTION",
+        group = "aim",
+        requires = "find",
+        allow_hyphen_values = true,
+        help_heading = "Questions about the answer"
+    )]
     greatest: Option<String>,
     /// Show the likeliest plays that end so, roll by roll
-    #[arg(long, value_name = "OUTCOME", group = "plays", allow_hyphen_values = true, help_heading = "Questions about the answer")]
+    #[arg(
+        long,
+        value_name = "OUTCOME",
+        group = "plays",
+        allow_hyphen_values = true,
+        help_heading = "Questions about the answer"
+    )]
     explain: Option<String>,
     /// Show every play of a small model, as a probability tree
     #[arg(long, group = "plays", help_heading = "Questions about the answer")]
@@ -133,16 +170,27 @@ impl Flags {
         if let Some(tolerance) = self.tolerance {
             options = options.tolerance(tolerance);
         }
-        options = self.ask.iter().fold(options.sampled(self.sampled), |options, question| options.ask(question));
+        options = self
+            .ask
+            .iter()
+            .fold(options.sampled(self.sampled), |options, question| options.ask(question));
         options = self.expect.iter().fold(options, |options, condition| options.expect(condition));
         options = self.at.iter().fold(options, |options, (name, value)| options.at(name, value));
         options = self.within.into_iter().fold(options, Options::within);
-        let aim = self.until.clone().map(Aim::Until).or(self.least.clone().map(Aim::Least)).or(self.greatest.clone().map(Aim::Greatest));
+        let aim = self
+            .until
+            .clone()
+            .map(Aim::Until)
+            .or(self.least.clone().map(Aim::Least))
+            .or(self.greatest.clone().map(Aim::Greatest));
         if let Some(((param, values), aim)) = self.find.as_ref().zip(aim) {
             options = options.find(param, values, aim);
         }
-        let likeliest = self.explain.clone().map(|outcome| Plays::Likeliest { outcome, count: LIKELIEST });
-        let plays = likeliest.or(self.tree.then_some(Plays::All)).or(self.play.then(|| Plays::Sample { seed: self.seed.unwrap_or(0) }));
+        let likeliest =
+            self.explain.clone().map(|outcome| Plays::Likeliest { outcome, count: LIKELIEST });
+        let plays = likeliest
+            .or(self.tree.then_some(Plays::All))
+            .or(self.play.then(|| Plays::Sample { seed: self.seed.unwrap_or(0) }));
         options = plays.into_iter().fold(options, Options::plays);
         self.no_pass.iter().try_fold(options.strategy(self.strategy.is_some()), |options, name| {
             options.without_pass(name)

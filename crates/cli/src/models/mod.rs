@@ -27,7 +27,9 @@ pub fn run(paths: &[PathBuf], flags: &Flags, session: &Session) -> Result<(), Fa
         let language = flags.language.unwrap_or(Language::of_file(&name));
         let mut text = read(path)?;
         if language == Language::Odds && path != Path::new("-") {
-            text = Model::with_imports(path, &text, |path| files::read_text(path).map_err(|failure| failure.message()))?;
+            text = Model::with_imports(path, &text, |path| {
+                files::read_text(path).map_err(|failure| failure.message())
+            })?;
         }
         Ok(Model::in_language(language, &name, &text)?)
     };
@@ -89,7 +91,8 @@ pub fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<()
     let sweeps = flags.sweep.iter().map(|(name, values)| Sweep::parse(name, values));
     let sweeps = sweeps.collect::<Result<Vec<_>, _>>()?;
     let options = flags.options()?.control(session.control());
-    let (models, mut answers, mut failed) = (with_settings(models, &flags.set)?, Vec::new(), Vec::new());
+    let (models, mut answers, mut failed) =
+        (with_settings(models, &flags.set)?, Vec::new(), Vec::new());
     if flags.emit.is_some() {
         return models.iter().try_for_each(|model| session.print(&model.optimised_ir(&options)?));
     }
@@ -106,7 +109,10 @@ pub fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<()
     }
     let time = start.elapsed();
     let verdict = failed.first().map(|(model, settings, error)| {
-        if is_last && matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) && error.place().is_none() {
+        if is_last
+            && matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled)
+            && error.place().is_none()
+        {
             diagnosis::tell(model, settings, &options, error, session);
         }
         error.clone()
@@ -117,9 +123,14 @@ pub fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<()
 
     let report = Report::new(&answers).across(sweeps.iter().map(|sweep| &sweep.param));
     let report = report.view(flags.view()).full(flags.full).log_scale(flags.log_scale);
-    let report = report.hints(" --full lists every outcome.", "; --at NAME=VALUE finds one, and --strategy FILE.csv has them all");
-    let report = flags.digits.into_iter().fold(report, |report, digits| report.digits(digits.into()));
-    let report = failed.iter().fold(report, |report, (_, settings, error)| report.failed(settings, error));
+    let report = report.hints(
+        " --full lists every outcome.",
+        "; --at NAME=VALUE finds one, and --strategy FILE.csv has them all",
+    );
+    let report =
+        flags.digits.into_iter().fold(report, |report, digits| report.digits(digits.into()));
+    let report =
+        failed.iter().fold(report, |report, (_, settings, error)| report.failed(settings, error));
     // Files go first, as the reader of a pipe may leave early; if one fails, the answer still shows.
     let strategy = flags.strategy.as_ref().map(|path| session.write(path, report.strategy_csv()));
     let plot = session.plot(|| report.svg());
@@ -133,7 +144,12 @@ pub fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<()
     if flags.stats {
         session.note(&stats(&answers, time));
     }
-    let verdict = verdict.or_else(|| answers.iter().filter_map(|answer| answer.check().err()).min_by_key(|error| error.kind() == ErrorKind::Limit));
+    let verdict = verdict.or_else(|| {
+        answers
+            .iter()
+            .filter_map(|answer| answer.check().err())
+            .min_by_key(|error| error.kind() == ErrorKind::Limit)
+    });
     // Freeing a large answer takes time that the user would wait for.
     if is_last {
         std::mem::forget(answers);
@@ -150,7 +166,9 @@ fn with_settings(
         let has = |model: &Model| model.params().iter().any(|param| param.name == *name);
         let unknown = !models.iter().any(has);
         for model in models.iter_mut().filter(|model| unknown || has(model)) {
-            let table = value.strip_prefix('@').and_then(|path| model.set_table(name, || files::read_text(Path::new(path))));
+            let table = value
+                .strip_prefix('@')
+                .and_then(|path| model.set_table(name, || files::read_text(Path::new(path))));
             *model = table.unwrap_or_else(|| Ok(model.set(name, value)?))?;
         }
     }

@@ -21,12 +21,18 @@ pub fn watch(paths: &[PathBuf], flags: &Flags, session: &Session) -> Result<(), 
     while !session.stopped() {
         match super::run(paths, flags, session) {
             Err(Failure::ClosedPipe) => break,
-            Err(failure) => failure.render(takes_colour(&std::io::stderr())).into_iter().for_each(|text| session.note(&text)),
+            Err(failure) => failure
+                .render(takes_colour(&std::io::stderr()))
+                .into_iter()
+                .for_each(|text| session.note(&text)),
             Ok(()) => {}
         }
-        let inputs = std::mem::take(&mut *files::INPUTS.lock().unwrap_or_else(PoisonError::into_inner));
+        let inputs =
+            std::mem::take(&mut *files::INPUTS.lock().unwrap_or_else(PoisonError::into_inner));
         session.note("Waiting for a change; Ctrl-C ends.");
-        while !session.stopped() && inputs.iter().all(|(path, saved)| files::saved_at(path) == *saved) {
+        while !session.stopped()
+            && inputs.iter().all(|(path, saved)| files::saved_at(path) == *saved)
+        {
             std::thread::sleep(POLL);
         }
         // An editor may save in several steps.

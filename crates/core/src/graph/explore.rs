@@ -130,10 +130,9 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
     #[inline]
     fn check_size(&self, meter: &Meter) -> Result<(), Halt> {
         if self.graph.edge_count() > MAX_EDGES {
-            return Err(Stop::limit(
-                "a stored game may have a billion moves",
-                "").remedied_by(&[crate::Remedy::Simulation])
-            .into());
+            return Err(Stop::limit("a stored game may have a billion moves", "")
+                .remedied_by(&[crate::Remedy::Simulation])
+                .into());
         }
         // Solving a graph takes about as much again as storing it.
         let bytes = self.graph.bytes() as u64 + (self.states.len() * (size_of::<S>() + 8)) as u64;

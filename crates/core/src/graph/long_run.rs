@@ -12,11 +12,17 @@ pub fn long_run<W: Weight>(
     counted: impl Fn(u32) -> bool,
     meter: &Meter,
 ) -> Result<Result<Vec<(u32, W)>, u32>, Halt> {
-    let ends = |node: &u32| graph.chance_edges(*node).iter().any(|edge| matches!(edge.to(), To::End(_)));
+    let ends =
+        |node: &u32| graph.chance_edges(*node).iter().any(|edge| matches!(edge.to(), To::End(_)));
     let parts = components(graph.node_count(), |node| graph.chance_successors(node));
-    let is_closed = |nodes: &&[u32]| nodes.iter().all(|&node| graph.chance_successors(node).all(|to| parts.of(to) == parts.of(node)));
+    let is_closed = |nodes: &&[u32]| {
+        nodes
+            .iter()
+            .all(|&node| graph.chance_successors(node).all(|to| parts.of(to) == parts.of(node)))
+    };
     let closed: Vec<&[u32]> = parts.iter().filter(is_closed).collect();
-    let barren = closed.iter().find(|nodes| !nodes.iter().any(|&node| counted(node))).map(|nodes| nodes[0]);
+    let barren =
+        closed.iter().find(|nodes| !nodes.iter().any(|&node| counted(node))).map(|nodes| nodes[0]);
     if let Some(node) = (0..graph.node_count() as u32).find(ends).or(barren) {
         return Ok(Err(node));
     }
@@ -34,7 +40,8 @@ pub fn long_run<W: Weight>(
         let mut arriving = vec![W::zero(); nodes.len()];
         arriving[anchor] = W::one();
         let visits = nodes.iter().copied().zip(system.factor(meter)?.visits(&arriving, meter)?);
-        let (visits, mut all): (Vec<_>, _) = (visits.filter(|visit| counted(visit.0)).collect(), W::zero());
+        let (visits, mut all): (Vec<_>, _) =
+            (visits.filter(|visit| counted(visit.0)).collect(), W::zero());
         visits.iter().for_each(|visit| all.add(&visit.1));
         let unit = chance.mul(&all.inverse().ok_or(Halt::NotInvertible)?);
         shares.extend(visits.into_iter().map(|(node, visits)| (node, visits.mul(&unit))));
@@ -42,7 +49,11 @@ pub fn long_run<W: Weight>(
     Ok(Ok(shares))
 }
 
-fn chances_of_settling<W: Weight>(graph: &Graph<W>, closed: &[&[u32]], meter: &Meter) -> Result<Vec<W>, Halt> {
+fn chances_of_settling<W: Weight>(
+    graph: &Graph<W>,
+    closed: &[&[u32]],
+    meter: &Meter,
+) -> Result<Vec<W>, Halt> {
     if closed.len() == 1 {
         return Ok(vec![W::one()]);
     }

@@ -125,13 +125,16 @@ impl<W> Graph<W> {
 
     /// Whether the players, working together, have a chance to make play endless.
     pub fn may_go_on_for_ever(&self) -> bool {
-        if self.edges.iter().any(|edge| edge.to() == To::End(End::ENDLESS)) {
-            return true;
-        }
+        self.edges.iter().any(|edge| edge.to() == To::End(End::ENDLESS))
+            || self.may_stay(usize::MAX)
+    }
+
+    /// Whether play may stay among some nodes for ever, as far as so many passes can tell.
+    fn may_stay(&self, passes: usize) -> bool {
         // Strikes out the nodes whose every option may lead to an end or to a node struck out.
         let mut stays = vec![true; self.node_count()];
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
+        for _ in 0..passes {
+            let mut changed = false;
             for node in (0..self.node_count()).rev() {
                 let inside = |edge: &Edge| matches!(edge.to(), To::Node(to) if stays[to as usize]);
                 let holds = |option| self.edges(option).iter().all(inside);
@@ -139,8 +142,43 @@ impl<W> Graph<W> {
                     (stays[node], changed) = (false, true);
                 }
             }
+            if !changed {
+                break;
+            }
         }
         stays.contains(&true)
+    }
+
+    /// Leads every open node to [`End::REST`].
+    pub fn close(&mut self)
+    where
+        W: crate::Weight,
+    {
+        self.vias.push(Via::of(crate::Odds::ONE));
+        for node in 0..self.node_count() as u32 {
+            if self.options(node).is_empty() {
+                self.add_edge(To::End(End::REST), self.vias.len() as u32 - 1);
+                self.end_option(node, Player::Chance);
+            }
+        }
+    }
+
+    /// The ends that first options can lead to from a node, ascending.
+    pub fn ends_from(&self, start: u32) -> Vec<End> {
+        let (mut seen, mut ends) = (vec![false; self.node_count()], vec![false; self.end_count]);
+        let mut waiting = vec![start];
+        while let Some(node) = waiting.pop() {
+            for edge in self.chance_edges(node) {
+                match edge.to() {
+                    To::End(end) => ends[end.index()] = true,
+                    To::Node(to) if !std::mem::replace(&mut seen[to as usize], true) => {
+                        waiting.push(to)
+                    }
+                    To::Node(_) => {}
+                }
+            }
+        }
+        (0..self.end_count as u32).map(End).filter(|end| ends[end.index()]).collect()
     }
 
     /// Leaves each node only one option, `picks[node]` counted from its first.

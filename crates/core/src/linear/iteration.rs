@@ -53,7 +53,9 @@ pub fn iterate(
     let as_good_as_given = largest(&misses) <= largest(&radii);
     if !proved || !(as_good_as_given || largest(&errors) <= largest(&guess) + USEFUL.log2()) {
         let message = format!("a loop through {} states is too tangled to solve", system.size);
-        return Err(Stop::limit(message, "try smaller numbers").remedied_by(&[crate::Remedy::Simulation]).into());
+        return Err(Stop::limit(message, "try smaller numbers")
+            .remedied_by(&[crate::Remedy::Simulation])
+            .into());
     }
     guess.iter_mut().zip(&errors).for_each(|(value, error)| value.widen(error));
     Ok(guess)

@@ -61,7 +61,9 @@ impl Pattern {
             let message = format!(
                 "a loop through {size} states would take over a trillion steps to solve exactly"
             );
-            Stop::limit(message, "").remedied_by(&[crate::Remedy::Floats, crate::Remedy::Simulation]).into()
+            Stop::limit(message, "")
+                .remedied_by(&[crate::Remedy::Floats, crate::Remedy::Simulation])
+                .into()
         })
     }
 

@@ -141,10 +141,9 @@ fn plan(work: f64, meter: &Meter) -> Result<(), Halt> {
     if work <= MOST_WORK {
         return Ok(());
     }
-    Err(Stop::limit(
-        "a pool of dice may take ten trillion steps to work out",
-        "use fewer dice").remedied_by(&[crate::Remedy::Floats, crate::Remedy::Simulation])
-    .into())
+    Err(Stop::limit("a pool of dice may take ten trillion steps to work out", "use fewer dice")
+        .remedied_by(&[crate::Remedy::Floats, crate::Remedy::Simulation])
+        .into())
 }
 
 /// Lets the caller cancel work that was charged for when it began.

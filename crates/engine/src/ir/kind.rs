@@ -102,7 +102,9 @@ impl Kind {
     /// A part of a variable of this kind, as a user would write it.
     pub fn name_of_part(&self, whole: &str, index: usize) -> String {
         match self {
-            Kind::Tuple(Parts { form: Form::Record(names), .. }) => format!("{whole}.{}", names[index]),
+            Kind::Tuple(Parts { form: Form::Record(names), .. }) => {
+                format!("{whole}.{}", names[index])
+            }
             _ if self.is_map() => format!("{whole}.{}()", ["keys", "values"][index]),
             _ => format!("{whole}[{index}]"),
         }
@@ -113,7 +115,9 @@ impl Kind {
         let Kind::Tuple(kinds) = self else { return Value::List(parts) };
         match (&kinds.form, &mut parts[..]) {
             (Form::Record(names), _) => Value::Record(names.iter().cloned().zip(parts).collect()),
-            (Form::Map, [Value::List(keys), Value::List(values)]) => Value::Map(keys.drain(..).zip(values.drain(..)).collect()),
+            (Form::Map, [Value::List(keys), Value::List(values)]) => {
+                Value::Map(keys.drain(..).zip(values.drain(..)).collect())
+            }
             _ => Value::Tuple(parts),
         }
     }

@@ -79,15 +79,25 @@ impl Folder<'_> {
     fn steady_registers(&mut self) {
         for reg in (0..self.unit.regs.len() as u32).filter(|&reg| self.defs.writes(reg).len() > 1) {
             let first = &self.unit.code[self.defs.writes(reg)[0]];
-            let (Op::Apply(Func::Copy), &[value @ Arg::Const(_)]) = (&first.op, &first.ins[..]) else { continue };
+            let (Op::Apply(Func::Copy), &[value @ Arg::Const(_)]) = (&first.op, &first.ins[..])
+            else {
+                continue;
+            };
             let keeps = |&at: &usize| match (&self.unit.code[at].op, &self.unit.code[at].ins[..]) {
                 (Op::Apply(Func::Copy), &[from]) => from == value || from == Arg::Reg(reg),
-                (Op::Apply(Func::WithKey), &[keys, key]) => keys == Arg::Reg(reg) && Arg::folded(Func::WithKey, &[value, key], self.heap) == Some(value),
+                (Op::Apply(Func::WithKey), &[keys, key]) => {
+                    keys == Arg::Reg(reg)
+                        && Arg::folded(Func::WithKey, &[value, key], self.heap) == Some(value)
+                }
                 _ => false,
             };
             if !self.unit.params.contains(&reg) && self.defs.writes(reg).iter().all(keeps) {
                 for &at in self.defs.reads(reg) {
-                    self.unit.code[at].ins.iter_mut().filter(|arg| **arg == Arg::Reg(reg)).for_each(|arg| *arg = value);
+                    self.unit.code[at]
+                        .ins
+                        .iter_mut()
+                        .filter(|arg| **arg == Arg::Reg(reg))
+                        .for_each(|arg| *arg = value);
                     self.changes += 1;
                 }
             }
@@ -298,7 +308,8 @@ impl Folder<'_> {
         let size = instr.known(0).size();
         match (func, rest) {
             (Put, &[value, keys, key]) => {
-                let place = Arg::folded(Find, &[keys, key], self.heap).filter(|&place| place != Arg::Const(-1))?;
+                let place = Arg::folded(Find, &[keys, key], self.heap)
+                    .filter(|&place| place != Arg::Const(-1))?;
                 return applied(SetIndex, &[*items, place, value]);
             }
             (Concat | Union, &[other]) if is_empty(*items) => return copy(other),

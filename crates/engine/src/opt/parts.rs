@@ -31,7 +31,8 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
                 whole.kind.name_of_part(&whole.name, index)
             };
             let part_of = (!name.is_empty()).then(|| (Box::new(whole.clone()), index, length));
-            unit.regs.push(Register { part_of, ..Register::new(whole.kind.part(index).clone(), name) });
+            unit.regs
+                .push(Register { part_of, ..Register::new(whole.kind.part(index).clone(), name) });
             unit.regs.len() as Reg - 1
         };
         parts.insert(reg, (0..length).map(part).collect());

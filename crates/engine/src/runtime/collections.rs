@@ -39,7 +39,11 @@ impl Heap {
                 self.collect([], false)
             }
             Func::Slice => self.part(xs, self.position(xs, b)?, self.position(xs, c)? + 1),
-            Func::Find => self.words(xs).iter().position(|&item| self.compare(item, b).is_eq()).map_or(-1, |at| at as Word),
+            Func::Find => self
+                .words(xs)
+                .iter()
+                .position(|&item| self.compare(item, b).is_eq())
+                .map_or(-1, |at| at as Word),
             Func::RemoveAt => {
                 let (at, mark) = (self.position(xs, b)?, self.mark());
                 self.append(xs);

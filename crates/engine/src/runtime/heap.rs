@@ -321,7 +321,11 @@ impl Heap {
             Kind::Label => Value::Label(self.labels[word as usize].clone()),
             Kind::Tuple(kinds) => {
                 let fields = self.words(word).iter().zip(kinds.iter());
-                kind.of_parts(fields.map(|(&field, kind)| self.written_out(field, kind)).collect::<Result<_, _>>()?)
+                kind.of_parts(
+                    fields
+                        .map(|(&field, kind)| self.written_out(field, kind))
+                        .collect::<Result<_, _>>()?,
+                )
             }
             Kind::List(kind) => Value::List(items(kind)?),
             Kind::Bag(kind) => Value::Bag(items(kind)?),

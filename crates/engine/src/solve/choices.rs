@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use oddsmith_core::forward::Horizon;
 use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer, Graph, To};
 use oddsmith_core::{
-    Detail, End, Exact, Float, Halt, Mass, Meter, Odds, Player, Ratio,
+    Detail, End, Exact, Figure, Float, Halt, Mass, Meter, Odds, Player, Ratio, Weight,
 };
 
 use super::decisions::{Opening, decision};
@@ -40,6 +40,8 @@ struct Search<'a> {
     scale: i64,
     wants_first: bool,
     wants_strategy: bool,
+    /// How many states are explored of a game that has too many.
+    cut: Option<usize>,
 }
 
 pub fn solve(
@@ -53,9 +55,12 @@ pub fn solve(
     draft.simplify();
     let mode = job.question.mode;
     let simulates = matches!(mode, Mode::Simulate { .. });
-    let (wants_first, wants_strategy) =
-        (wanted.contains(&0) && !simulates, wanted != [0] || simulates || job.question.plays.is_some());
-    let mut search = Search { job, goal, codes: Vec::new(), scale: 1, wants_first, wants_strategy };
+    let (wants_first, wants_strategy) = (
+        wanted.contains(&0) && !simulates,
+        wanted != [0] || simulates || job.question.plays.is_some(),
+    );
+    let mut search =
+        Search { job, goal, codes: Vec::new(), scale: 1, wants_first, wants_strategy, cut: None };
     let (mut shrinking, mut in_floats) = (passes, mode == Mode::Float);
     let without_kernels = |solution: &mut Solution| {
         solve(job, goal, passes.without(&[Pass::Kernels]), wanted, solution)
@@ -85,7 +90,10 @@ pub fn solve(
                 ));
             }
             Err(Trouble::NoDense) if passes.has(Pass::Kernels) => return without_kernels(solution),
-            Err(Trouble::Bottomless) => return Err(search.unbounded()),
+            Err(Trouble::Bottomless) => {
+                in_floats = true;
+                break (search.settle(&mut draft.optimiser.heap, &seen)?, seen);
+            }
             Err(trouble) => {
                 let as_written = passes.only(&[AS_WRITTEN, &[Pass::Caps]].concat());
                 draft = job.draft(as_written);
@@ -149,6 +157,49 @@ impl Search<'_> {
         seen(&self.codes[0], &compiled.capped)
     }
 
+    /// Solves ever larger parts of a game without end, until more states change nothing.
+    fn settle(&mut self, heap: &mut Heap, seen: &HashMap<usize, Seen>) -> Result<Solved, Failure> {
+        let (tolerance, mut before) = (self.job.question.tolerance, f64::NAN);
+        self.wants_first = true;
+        for cut in [256, 64, 16, 4].map(|parts| self.most_states() / parts) {
+            self.cut = Some(cut);
+            let mut solved = match self.attempt::<Float>(heap, seen, None) {
+                Ok(solved) => solved?,
+                Err(trouble @ Trouble::Halt(_)) => return Err(trouble.into()),
+                Err(_) => break,
+            };
+            let (Figure::Bounded { value, .. }, Some(first)) =
+                (&solved.best.value, &mut solved.first)
+            else {
+                break;
+            };
+            let value = value.to_f64();
+            // Other outputs follow the strategy, which says nothing of what was not explored.
+            let stays_inside = !matches!(first.rest, Figure::Bounded { high, .. } if self.wants_strategy || high.to_f64() > tolerance);
+            if stays_inside && (value - before).abs() <= tolerance * value.abs() {
+                solved.best.value = Figure::Partial(value);
+                first.mean = first.mean.as_ref().map(|_| Figure::Partial(value));
+                solved.warnings.push(Remark {
+                    message: "this game has too many states or no end of them, so these figures are those of the best strategy found, which more states did not improve".into(),
+                    span: Some(self.goal.1),
+                    help: Some("with a ceiling on each number that grows, best play is proved".into()),
+                });
+                return Ok(solved);
+            }
+            before = value;
+        }
+        Err(self.unbounded())
+    }
+
+    fn most_states(&self) -> usize {
+        match self.codes.iter().map(|code| code.size).max().unwrap_or(Size::Finite) {
+            Size::Finite => usize::MAX,
+            // What has no end may lie in a branch that no play takes, so it gets a short try.
+            Size::Infinite => MOST_STATES / 100,
+            _ => MOST_STATES,
+        }
+    }
+
     fn unbounded(&self) -> Failure {
         refusal(
             "best play needs every state, and this model has too many or no end of them",
@@ -165,13 +216,7 @@ impl Search<'_> {
     ) -> Attempt {
         let (question, no_strategy) = (self.job.question, Strategy::default());
         let meter = Meter::new(self.job.control, budget);
-        let size = self.codes.iter().map(|code| code.size).max().unwrap_or(Size::Finite);
-        let most_states = match size {
-            Size::Finite => usize::MAX,
-            // What has no end may lie in a branch that no play takes, so it gets a short try.
-            Size::Infinite => MOST_STATES / 100,
-            _ => MOST_STATES,
-        };
+        let most_states = self.cut.unwrap_or(self.most_states());
         let detail =
             if self.job.summary || !self.wants_first { Detail::Moments } else { Detail::Outcomes };
         let horizon = if self.codes[1..].iter().all(|code| code.size == Size::Finite) {
@@ -190,12 +235,15 @@ impl Search<'_> {
         explorer.node(machine.start(&[]));
         let whole = explorer.explore(&mut machine, most_states, &meter, |_, _| true)?;
         let (mut graph, states) = explorer.into_parts();
+        if !whole {
+            graph.close();
+        }
         let reaches = |end: End| {
             (0..graph.option_count() as u32)
                 .any(|option| graph.edges(option).iter().any(|edge| edge.to() == To::End(end)))
         };
-        if !whole || horizon != Horizon::Finite && reaches(End::REST) {
-            return Ok(Err(self.unbounded()));
+        if self.cut.is_none() && (!whole || horizon != Horizon::Finite && reaches(End::REST)) {
+            return Err(Trouble::Bottomless);
         }
         // What is observed comes before every choice, so it cannot change which option is best.
         let observes = self
@@ -210,10 +258,13 @@ impl Search<'_> {
         };
         let part = Odds::new(1, self.scale as u64);
         let mut value = best.value.scaled(part);
-        let choice_nodes = || (0..graph.node_count() as u32).filter(|&node| graph.player(node) != Player::Chance);
+        let choice_nodes =
+            || (0..graph.node_count() as u32).filter(|&node| graph.player(node) != Player::Chance);
         let first_met = match &question.situation[..] {
             [] => Opening::of(&graph, |node| Unpacker::new(&states[node as usize]).word()),
-            situation => match Opening::at(situation, choice_nodes(), |node| decision(&mut machine, &states[node as usize], Vec::new(), 0, seen))? {
+            situation => match Opening::at(situation, choice_nodes(), |node| {
+                decision(&mut machine, &states[node as usize], Vec::new(), 0, seen)
+            })? {
                 Ok(found) => found,
                 Err(failure) => return Ok(Err(failure)),
             },
@@ -254,6 +305,9 @@ impl Search<'_> {
         let warnings = self
             .warnings(best.stalls, best.too_close.map(|node| self.span_of(&states[node as usize])));
         graph.follow(&best.picks);
+        let surely_ends = !best.may_be_endless && !observes;
+        let two_ends =
+            surely_ends.then(|| two_ends(&graph, &self.worths(&machine), &best.value)).flatten();
         drop((best, states));
         if observes {
             match given_evidence(value, &graph, part, &meter)? {
@@ -263,7 +317,7 @@ impl Search<'_> {
         }
         let first = match self
             .wants_first
-            .then(|| self.first_output(&graph, &machine, &self.job.model.kinds, &meter))
+            .then(|| self.first_output(&graph, two_ends, &machine, &self.job.model.kinds, &meter))
             .transpose()?
             .transpose()
         {
@@ -315,17 +369,21 @@ impl Search<'_> {
     fn first_output<W: Arithmetic>(
         &self,
         graph: &Graph<W>,
+        known: Option<Vec<Mass<W>>>,
         machine: &Machine<W>,
         kinds: &[Kind],
         meter: &Meter,
     ) -> Result<Result<Output, Failure>, Trouble> {
-        let flow = |detail: Detail| graph::flow(graph, vec![(0, Mass::certain())], detail, meter);
-        let (unbounded, flow) = match flow(machine.solver.settings.detail) {
+        let flow = |detail: Detail| {
+            graph::flow(graph, vec![(0, Mass::certain())], detail, meter).map(|flow| flow.ends)
+        };
+        let (unbounded, ends) = match known.map_or_else(|| flow(machine.solver.settings.detail), Ok)
+        {
             Err(Halt::UnboundedTally) => (true, flow(Detail::Moments)?),
             flow => (false, flow?),
         };
         let mut totals = Totals::new(self.scale);
-        totals.add(flow.ends, &machine.endings, true, unbounded, kinds, machine.solver.heap)?;
+        totals.add(ends, &machine.endings, true, unbounded, kinds, machine.solver.heap)?;
         if unbounded {
             task::list_tally(
                 &mut totals,
@@ -398,6 +456,26 @@ fn choices(code: &Code) -> impl Iterator<Item = (usize, usize)> {
         Op::Choose { id, .. } => Some((id, at)),
         _ => None,
     })
+}
+
+/// The mass at each end, if play surely comes to one of two: the value then says how often to which.
+fn two_ends<W: Arithmetic>(graph: &Graph<W>, worths: &[W], value: &W) -> Option<Vec<Mass<W>>> {
+    const LARGE: usize = 10_000;
+    (graph.node_count() >= LARGE && !graph.vias.iter().any(|via| via.tallies())).then_some(())?;
+    let [a, b] =
+        <[End; 2]>::try_from(graph.ends_from(0)).ok().filter(|ends| ends[0] >= End::FIRST)?;
+    let mut masses: Vec<_> = worths.iter().map(|_| Mass::None).collect();
+    for (end, other) in [(a, b), (b, a)] {
+        let (mut part, mut whole) = (value.clone(), worths[end.index()].clone());
+        part.sub(&worths[other.index()]);
+        whole.sub(&worths[other.index()]);
+        whole.size().filter(|whole| whole.approx().mantissa != 0.0)?;
+        let chance = part.mul(&whole.inverse()?);
+        // A small chance that is found by subtracting has few digits.
+        chance.size().filter(|size| size.error().log2() < size.approx().log2() - 26.0)?;
+        masses[end.index()] = Mass::Point(0, chance);
+    }
+    Some(masses)
 }
 
 /// The worth of the plays that are not discarded, from that of all plays; none if there are none.

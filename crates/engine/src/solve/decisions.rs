@@ -63,15 +63,23 @@ fn rejoined(mut held: Vec<(&Register, Holder, Value)>) -> Vec<(Holder, Value)> {
     let mut at = 0;
     while at < held.len() {
         let whole = held[at].0.part_of.as_ref().and_then(|(whole, _, count)| {
-            let is_part = |register: &Register, index: usize| register.part_of.as_ref().is_some_and(|of| (&of.0.name, of.1) == (&whole.name, index));
-            let places: Vec<usize> = (0..*count).map(|index| held.iter().position(|each| is_part(each.0, index))).collect::<Option<_>>()?;
+            let is_part = |register: &Register, index: usize| {
+                register
+                    .part_of
+                    .as_ref()
+                    .is_some_and(|of| (&of.0.name, of.1) == (&whole.name, index))
+            };
+            let places: Vec<usize> = (0..*count)
+                .map(|index| held.iter().position(|each| is_part(each.0, index)))
+                .collect::<Option<_>>()?;
             Some((&**whole, places)).filter(|(_, places)| places.iter().all(|&place| place >= at))
         });
         let Some((whole, mut places)) = whole else {
             at += 1;
             continue;
         };
-        let value = whole.kind.of_parts(places.iter().map(|&place| held[place].2.clone()).collect());
+        let value =
+            whole.kind.of_parts(places.iter().map(|&place| held[place].2.clone()).collect());
         places.sort_unstable();
         places.iter().rev().for_each(|&place| drop(held.remove(place)));
         held.insert(places[0], (whole, Holder::Variable(whole.name.clone()), value));
@@ -137,7 +145,11 @@ impl Opening {
     }
 
     /// In their place, the choices that depend on most of the named variables, where those have the named values.
-    pub fn at(situation: &[(String, String)], all: impl Iterator<Item = u32>, mut decision: impl FnMut(u32) -> Result<Decision, Trouble>) -> Result<Result<Opening, Failure>, Trouble> {
+    pub fn at(
+        situation: &[(String, String)],
+        all: impl Iterator<Item = u32>,
+        mut decision: impl FnMut(u32) -> Result<Decision, Trouble>,
+    ) -> Result<Result<Opening, Failure>, Trouble> {
         let (mut nodes, mut most, mut names) = (Vec::new(), 1, std::collections::BTreeSet::new());
         for node in all {
             let decision = decision(node)?;
@@ -146,12 +158,21 @@ impl Opening {
                 (nodes, most) = (Vec::new(), named);
             }
             nodes.extend((fits && named == most).then_some(node));
-            names.extend(decision.variables.into_iter().filter_map(|variable| if let Holder::Variable(name) = variable.0 { Some(name) } else { None }));
+            names.extend(decision.variables.into_iter().filter_map(|variable| {
+                if let Holder::Variable(name) = variable.0 { Some(name) } else { None }
+            }));
         }
-        let help = format!("choices depend on `{}`", names.iter().cloned().collect::<Vec<_>>().join("`, `"));
+        let help = format!(
+            "choices depend on `{}`",
+            names.iter().cloned().collect::<Vec<_>>().join("`, `")
+        );
         Ok(match situation.iter().find(|given| !names.contains(&given.0)) {
-            Some((name, _)) => Err(super::refusal(format!("no choice depends on `{name}`"), None, &help)),
-            None if nodes.is_empty() => Err(super::refusal("no play comes to a choice with those values", None, &help)),
+            Some((name, _)) => {
+                Err(super::refusal(format!("no choice depends on `{name}`"), None, &help))
+            }
+            None if nodes.is_empty() => {
+                Err(super::refusal("no play comes to a choice with those values", None, &help))
+            }
             None => Ok(Opening { nodes, tallies: None }),
         })
     }

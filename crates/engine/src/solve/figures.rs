@@ -206,10 +206,20 @@ impl<W: Arithmetic> Totals<W> {
                 .map_or_else(none, |endless| figure(&endless, self.unexplored.clone()))?,
             evidence: match self.kept.clone().flatten() {
                 // The plays that were not explored count as kept, and may not be.
-                Some(kept) if let Some((most, rest)) = kept.size().zip(self.unexplored.as_ref().and_then(W::size)) => {
+                Some(kept)
+                    if let Some((most, rest)) =
+                        kept.size().zip(self.unexplored.as_ref().and_then(W::size)) =>
+                {
                     let mut least = most;
                     least.sub(&rest);
-                    clamped(Figure::Bounded { value: most.approx(), low: least.low(), high: most.high() }, 1.0)
+                    clamped(
+                        Figure::Bounded {
+                            value: most.approx(),
+                            low: least.low(),
+                            high: most.high(),
+                        },
+                        1.0,
+                    )
                 }
                 Some(kept) => clamped(kept.figure().ok_or(Halt::NotInvertible)?, 1.0),
                 None => Figure::Exact(RBig::ONE),

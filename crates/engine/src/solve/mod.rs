@@ -234,11 +234,17 @@ fn refusal(message: impl Into<String>, span: Option<Span>, help: &str) -> Failur
 }
 
 fn limit(message: impl Into<String>, advice: impl Into<String>) -> Failure {
-    Failure::Limit { limit: Limit { message: message.into(), advice: advice.into(), remedies: &[] }, span: None }
+    Failure::Limit {
+        limit: Limit { message: message.into(), advice: advice.into(), remedies: &[] },
+        span: None,
+    }
 }
 
 fn remedied(message: &str, remedies: &'static [Remedy]) -> Failure {
-    Failure::Limit { limit: Limit { message: message.into(), advice: String::new(), remedies }, span: None }
+    Failure::Limit {
+        limit: Limit { message: message.into(), advice: String::new(), remedies },
+        span: None,
+    }
 }
 
 impl From<Trouble> for Failure {
@@ -252,21 +258,25 @@ impl From<Trouble> for Failure {
                         limit: Limit { message, advice: help.unwrap_or_default(), remedies },
                         span,
                     },
-                    _ => Failure::Fault {
-                        remark: Remark { message, span, help },
-                        play,
-                    },
+                    _ => Failure::Fault { remark: Remark { message, span, help }, play },
                 }
             }
             Trouble::Halt(halt) => match *halt {
                 Halt::Stop(Stop::Cancelled) => Failure::Cancelled,
                 Halt::Stop(Stop::Limit(limit)) => Failure::Limit { limit, span: None },
-                Halt::NotInvertible => {
-                    remedied("a chance is too uncertain in floats to divide by", &[Remedy::Fractions])
-                }
-                _ => remedied("the model could not be solved within the work allowed", &[Remedy::Simulation]),
+                Halt::NotInvertible => remedied(
+                    "a chance is too uncertain in floats to divide by",
+                    &[Remedy::Fractions],
+                ),
+                _ => remedied(
+                    "the model could not be solved within the work allowed",
+                    &[Remedy::Simulation],
+                ),
             },
-            _ => remedied("the model's numbers or recursion go further than can be followed", &[Remedy::Simulation]),
+            _ => remedied(
+                "the model's numbers or recursion go further than can be followed",
+                &[Remedy::Simulation],
+            ),
         }
     }
 }

@@ -73,7 +73,8 @@ pub fn run(
     let answer = |&output: &usize| {
         let counts =
             Counts { range: ranges[output], ..counts.get(output).cloned().unwrap_or_default() };
-        let output = output_of_counts(&job.model.outputs[output], counts, job.for_output(output).summary);
+        let output =
+            output_of_counts(&job.model.outputs[output], counts, job.for_output(output).summary);
         Answered { output, in_floats: false, stats: Stats::default() }
     };
     Ok(wanted.iter().map(answer).collect())
@@ -97,23 +98,30 @@ struct Table<'a> {
 impl Table<'_> {
     /// The counts of each output, and how many plays there was time for.
     fn play_all(&self, first: u64) -> Result<(Vec<Counts>, u64), Trouble> {
-        let Some(clock) = &self.job.question.clock else { return Ok((self.play_together(first, self.plays)?, self.plays)) };
-        let (begun, mut counts, mut done, mut round) = (clock.share(), Vec::new(), 0, self.plays.min(2));
+        let Some(clock) = &self.job.question.clock else {
+            return Ok((self.play_together(first, self.plays)?, self.plays));
+        };
+        let (begun, mut counts, mut done, mut round) =
+            (clock.share(), Vec::new(), 0, self.plays.min(2));
         while round > 0 {
             match self.play_together(first + done, round) {
                 Ok(more) => (counts, done) = (self.added(counts, more), done + round),
                 Err(Trouble::Halt(_)) if done > 0 && clock.share() >= 1.0 => break,
                 Err(trouble) => return Err(trouble),
             }
-            let affordable = done as f64 * 0.8 * (1.0 - clock.share()) / (clock.share() - begun).max(1e-9);
-            round = (affordable as u64).min(3 * done).min(self.plays - done) * u64::from(affordable > done as f64 / 16.0);
+            let affordable =
+                done as f64 * 0.8 * (1.0 - clock.share()) / (clock.share() - begun).max(1e-9);
+            round = (affordable as u64).min(3 * done).min(self.plays - done)
+                * u64::from(affordable > done as f64 / 16.0);
         }
         Ok((counts, done))
     }
 
     fn play_together(&self, first: u64, plays: u64) -> Result<Vec<Counts>, Trouble> {
         let batch = plays.div_ceil(256).clamp(1, 1 << 16);
-        let play = |index: u64| self.play(first.wrapping_add(index * batch), batch.min(plays - index * batch));
+        let play = |index: u64| {
+            self.play(first.wrapping_add(index * batch), batch.min(plays - index * batch))
+        };
         let add = |sums, more| Ok(self.added(sums, more));
         (0..plays.div_ceil(batch)).into_par_iter().map(play).try_reduce(Vec::new, add)
     }
@@ -122,7 +130,7 @@ impl Table<'_> {
         sums.resize(sums.len().max(more.len()), Counts::default());
         for (output, (sum, more)) in sums.iter_mut().zip(more).enumerate() {
             sum.add(more, self.job.for_output(output).summary);
- self.grains[output].fetch_max(sum.grain, Ordering::Relaxed);
+            self.grains[output].fetch_max(sum.grain, Ordering::Relaxed);
         }
         sums
     }
@@ -142,17 +150,24 @@ impl Table<'_> {
         let mut seen: Vec<HashMap<[Word; 2], u64>> =
             vec![HashMap::default(); self.job.model.outputs.len()];
         let (mut cut, mut discarded) = (0, 0);
-        let grains: Vec<u32> = self.grains.iter().map(|grain| grain.load(Ordering::Relaxed)).collect();
-        let coarsened = |[kind, word]: [Word; 2], grain: u32| match grain > 0 && is_small(word) && self.job.model.kinds[kind as usize] == Kind::Number {
+        let grains: Vec<u32> =
+            self.grains.iter().map(|grain| grain.load(Ordering::Relaxed)).collect();
+        let coarsened = |[kind, word]: [Word; 2], grain: u32| match grain > 0
+            && is_small(word)
+            && self.job.model.kinds[kind as usize] == Kind::Number
+        {
             true => [kind, word >> grain << grain],
             false => [kind, word],
         };
         for play in 0..plays {
             match simulator.play(Random::for_play(self.seed, first.wrapping_add(play)))? {
-                Played::Ended(values) => seen
-                    .iter_mut()
-                    .zip(values.as_chunks().0)
-                    .zip(&grains).for_each(|((seen, value), &grain)| *seen.entry(coarsened(*value, grain)).or_default() += 1),
+                Played::Ended(values) => {
+                    seen.iter_mut().zip(values.as_chunks().0).zip(&grains).for_each(
+                        |((seen, value), &grain)| {
+                            *seen.entry(coarsened(*value, grain)).or_default() += 1
+                        },
+                    )
+                }
                 Played::Discarded => discarded += 1,
                 Played::Cut => cut += 1,
             }
@@ -238,7 +253,10 @@ impl Table<'_> {
 
 /// Bounds that the range analysis proves for an output, if it finds any.
 fn range_of(unit: &crate::ir::Unit, output: usize) -> Option<(i64, i64)> {
-    let ends = unit.code.iter().filter(|instr| matches!(instr.op, Op::End | Op::Yield) && !instr.known.is_empty());
+    let ends = unit
+        .code
+        .iter()
+        .filter(|instr| matches!(instr.op, Op::End | Op::Yield) && !instr.known.is_empty());
     let range = ends.map(|end| end.known(2 * output + 1)).reduce(crate::analysis::Range::join)?;
     Some((range.low.try_into().ok()?, range.high.try_into().ok()?))
 }

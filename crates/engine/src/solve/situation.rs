@@ -15,12 +15,18 @@ pub fn compare(decision: &Decision, situation: &[(String, String)]) -> (usize, b
 
 /// Brackets and quotes are free, and so is the order of a bag's items.
 pub fn is_written_as(value: &Value, text: &str) -> bool {
-    let cap = |label: &str, suffix: &str| Some((label.strip_suffix(suffix)?.parse::<i64>().ok()?, text.trim().parse::<i64>().ok()?));
+    let cap = |label: &str, suffix: &str| {
+        Some((label.strip_suffix(suffix)?.parse::<i64>().ok()?, text.trim().parse::<i64>().ok()?))
+    };
     let (mut own, mut given) = (items(&value.to_string()), items(text));
     match value {
         Value::Label(label) if let Some((high, number)) = cap(label, "+") => return number >= high,
-        Value::Label(label) if let Some((low, number)) = cap(label, " or less") => return number <= low,
-        Value::Bag(_) | Value::Record(_) | Value::Map(_) => [&mut own, &mut given].into_iter().for_each(|items| items.sort()),
+        Value::Label(label) if let Some((low, number)) = cap(label, " or less") => {
+            return number <= low;
+        }
+        Value::Bag(_) | Value::Record(_) | Value::Map(_) => {
+            [&mut own, &mut given].into_iter().for_each(|items| items.sort())
+        }
         _ => {}
     }
     own == given
@@ -28,9 +34,12 @@ pub fn is_written_as(value: &Value, text: &str) -> bool {
 
 /// Those of an inner collection stay together.
 fn items(text: &str) -> Vec<String> {
-    let text = text.replace("bag(", "(").replace([' ', '"', '\''], "").replace('[', "(").replace(']', ")");
+    let text =
+        text.replace("bag(", "(").replace([' ', '"', '\''], "").replace('[', "(").replace(']', ")");
     let (mut inside, mut depth) = (&text[..], 0);
-    for _ in 0..1 + usize::from(text.starts_with("((") && !text.contains("),") || text.starts_with("(((")) {
+    for _ in 0..1 + usize::from(
+        text.starts_with("((") && !text.contains("),") || text.starts_with("((("),
+    ) {
         inside = inside.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(inside);
     }
     let parts = inside.split(|c: char| {

@@ -61,7 +61,9 @@ impl<'a> Task<'a> {
         let mut moments = None;
         let (mut output, in_floats) = loop {
             self.compile(self.passes);
-            if self.parts.iter().flatten().any(|code| code.unit.has_lead) && !self.job.model.yields && !self.is_soon_solved()
+            if self.parts.iter().flatten().any(|code| code.unit.has_lead)
+                && !self.job.model.yields
+                && !self.is_soon_solved()
             {
                 self.compile(self.passes.without(&[Pass::Leads]));
             }
@@ -239,7 +241,11 @@ impl<'a> Task<'a> {
                     self.strategy,
                 );
                 solver.census = question.stats.then(Census::default);
-                let solved = if self.job.model.yields { super::long_run::shares(&mut solver) } else { solver.solve(0, &[]) };
+                let solved = if self.job.model.yields {
+                    super::long_run::shares(&mut solver)
+                } else {
+                    solver.solve(0, &[])
+                };
                 add_stats(
                     &mut stats,
                     Stats {

@@ -203,7 +203,9 @@ pub fn listed_sides(low: Word, high: Word) -> Result<usize, Fault> {
         sides if sides <= MOST_ITEMS as u64 => Ok(sides as usize),
         _ => Err(Fault::limit(
             "a die may have 2,000,000 sides, unless it is only compared",
-            "compare it where it is rolled, as in `d(n) <= k`").remedied_by(&[oddsmith_core::Remedy::Simulation])),
+            "compare it where it is rolled, as in `d(n) <= k`",
+        )
+        .remedied_by(&[oddsmith_core::Remedy::Simulation])),
     }
 }
 

@@ -61,24 +61,48 @@ impl Learned {
         Learned { weights: vec![0.0; 1 << WEIGHT_BITS], lowering }
     }
 
-    pub fn pick(&self, offer: &Offer, player: &mut Player, heap: &Heap, random: &mut Random) -> usize {
+    pub fn pick(
+        &self,
+        offer: &Offer,
+        player: &mut Player,
+        heap: &Heap,
+        random: &mut Random,
+    ) -> usize {
         player.look_at(offer, heap);
-        let (options, sign) = (heap.words(offer.options), if self.lowering.contains(&offer.choice) { -1.0 } else { 1.0 });
+        let (options, sign) = (
+            heap.words(offer.options),
+            if self.lowering.contains(&offer.choice) { -1.0 } else { 1.0 },
+        );
         let worth = |option: usize| {
             let option = digest(options[option], heap);
             player.facts.iter().map(|&fact| self.weights[slot(fact, option) as usize]).sum::<f32>()
         };
-        let best = (0..options.len()).map(|option| (option, worth(option))).reduce(|best, other| if sign * other.1 > sign * best.1 { other } else { best });
-        let (best, curiosity) = (best.unwrap_or_default(), if player.choices > LONG_PLAY { 0.25 } else { player.curiosity });
-        let pick = if curiosity > 0.0 && random.unit() < curiosity { random.below(options.len() as u64) as usize } else { best.0 };
+        let best = (0..options.len())
+            .map(|option| (option, worth(option)))
+            .reduce(|best, other| if sign * other.1 > sign * best.1 { other } else { best });
+        let (best, curiosity) = (
+            best.unwrap_or_default(),
+            if player.choices > LONG_PLAY { 0.25 } else { player.curiosity },
+        );
+        let pick = if curiosity > 0.0 && random.unit() < curiosity {
+            random.below(options.len() as u64) as usize
+        } else {
+            best.0
+        };
         if player.curiosity > 0.0 && player.choices < LONG_PLAY {
-            let (start, taken, option) = (player.used.len(), worth(pick), digest(options[pick], heap));
+            let (start, taken, option) =
+                (player.used.len(), worth(pick), digest(options[pick], heap));
             for (index, &fact) in player.facts.iter().enumerate() {
                 player.used.extend(player.facts[..=index].iter().map(|&other| slot(fact, other)));
             }
             let middle = player.used.len();
             player.used.extend(player.facts.iter().map(|&fact| slot(fact, option)));
-            player.steps.push(Step { ends: [start, middle, player.used.len()], tally: offer.tally, best: best.1, taken });
+            player.steps.push(Step {
+                ends: [start, middle, player.used.len()],
+                tally: offer.tally,
+                best: best.1,
+                taken,
+            });
         }
         pick
     }
@@ -87,7 +111,8 @@ impl Learned {
     pub fn learn(&mut self, player: &Player, result: f64, rate: f32) {
         let (mut later, mut tally) = (0.0, result);
         for step in player.steps.iter().rev() {
-            let [of_state, of_option] = [0, 1].map(|part| &player.used[step.ends[part]..step.ends[part + 1]]);
+            let [of_state, of_option] =
+                [0, 1].map(|part| &player.used[step.ends[part]..step.ends[part + 1]]);
             let own: f32 = of_state.iter().map(|&slot| self.weights[slot as usize]).sum();
             let miss = (tally - step.tally) as f32 + later - own - step.taken;
             for slots in [of_state, of_option].into_iter().filter(|_| miss.is_finite()) {
@@ -114,14 +139,22 @@ impl Player {
         let fact = |about: (usize, i64, u64)| FixedState::default().hash_one((place, about));
         facts.clear();
         facts.push(fact((usize::MAX, 0, 0)));
-        for (index, &value) in offer.seen.iter().enumerate().filter(|seen| *seen.1 != offer.options) {
+        for (index, &value) in offer.seen.iter().enumerate().filter(|seen| *seen.1 != offer.options)
+        {
             facts.push(fact((index, 0, digest(value, heap))));
             if is_small(value) {
-                facts.extend([2, 4].into_iter().filter(|shift| value.abs() >> shift > 0).map(|shift| fact((index, shift, (value >> shift) as u64))));
+                facts.extend(
+                    [2, 4]
+                        .into_iter()
+                        .filter(|shift| value.abs() >> shift > 0)
+                        .map(|shift| fact((index, shift, (value >> shift) as u64))),
+                );
             } else if !heap.is_number(value) {
                 facts.push(fact((index, -1, heap.size(value) as u64)));
                 let is_bag = heap.is_bag(value);
-                facts.extend((1..).zip(heap.entries(value)).map(|(place, (item, count))| fact((index, if is_bag { count } else { place }, digest(item, heap)))));
+                facts.extend((1..).zip(heap.entries(value)).map(|(place, (item, count))| {
+                    fact((index, if is_bag { count } else { place }, digest(item, heap)))
+                }));
             }
         }
         facts.truncate(MOST_FACTS);
@@ -133,7 +166,9 @@ fn digest(value: Word, heap: &Heap) -> u64 {
     match value {
         _ if is_small(value) => (value as u64 ^ 0x5555).wrapping_mul(MIXER).rotate_left(29),
         _ if heap.is_number(value) => heap.ratio(value).to_f64().to_bits().wrapping_mul(MIXER),
-        _ => heap.words(value).iter().fold(1, |sum: u64, &word| (sum ^ digest(word, heap)).wrapping_mul(MIXER).rotate_left(23)),
+        _ => heap.words(value).iter().fold(1, |sum: u64, &word| {
+            (sum ^ digest(word, heap)).wrapping_mul(MIXER).rotate_left(23)
+        }),
     }
 }
 

@@ -436,7 +436,7 @@ impl<W: Weight> Game<W> for Machine<'_, '_, W> {
     #[inline]
     fn step(&mut self, state: &Key, out: &mut Out<W>) -> Result<(), Trouble> {
         let at = self.load(state);
-        self.turns = 0;
+        self.solver.meter.spend(16 * u64::from(std::mem::take(&mut self.turns)))?;
         self.solver.observe(self.unit, at, state)?;
         (self.width, self.shift, self.factor) = (1, 0, None);
         let from = match self.code.fast[at] {

@@ -17,10 +17,10 @@ use oddsmith_core::{Halt, Remedy, Stop, Value};
 
 pub use code::{Code, Held, Size, assemble};
 pub use learner::{Learned, Player};
-pub use trace::{Roll, joined};
 pub use machine::{Ending, Machine};
 pub use simulator::{Played, Simulator, WARM_UP};
 pub use solver::{Census, Settings, Solver};
+pub use trace::{Roll, joined};
 
 use crate::ir::Span;
 use crate::runtime::{Cause, Fault, Heap, Key, Word};
@@ -60,9 +60,14 @@ impl Trouble {
     /// Gives a solver's limit the place that ran into it, and advice to suit.
     fn limit_at(self, span: Span, advice: &'static str) -> Trouble {
         match &self {
-            Trouble::Halt(halt) if let Halt::Stop(Stop::Limit(limit)) = &**halt => {
-                Trouble::at(Fault::limit(&limit.message, advice).remedied_by(&[Remedy::Summary, Remedy::Floats, Remedy::Simulation]), span)
-            }
+            Trouble::Halt(halt) if let Halt::Stop(Stop::Limit(limit)) = &**halt => Trouble::at(
+                Fault::limit(&limit.message, advice).remedied_by(&[
+                    Remedy::Summary,
+                    Remedy::Floats,
+                    Remedy::Simulation,
+                ]),
+                span,
+            ),
             _ => self,
         }
     }

@@ -13,7 +13,6 @@ use crate::ir::Span;
 use crate::ir::{Fold, Instr, Op, Source};
 use crate::runtime::{Fault, Key, Need, Word, is_small};
 
-
 /// What has been worked out about dice.
 pub struct Dice<W> {
     dice: HashMap<Key, Rc<Die<W>>>,
@@ -50,7 +49,9 @@ impl<W: Weight> Solver<'_, W> {
             Op::Share => self.share(args[1], Some(args[2]), args[3], instr.span),
             Op::Total { source, fold, times } => {
                 let total = self.total(source, fold, times, args, instr.span);
-                total.map(Rc::new).map_err(|trouble| trouble.limit_at(instr.span, "use fewer or smaller dice"))
+                total
+                    .map(Rc::new)
+                    .map_err(|trouble| trouble.limit_at(instr.span, "use fewer or smaller dice"))
             }
             _ => unreachable!("{:?} has no table", instr.op),
         }
@@ -190,7 +191,10 @@ impl<W: Weight> Solver<'_, W> {
         if count > MOST_IN_A_POOL {
             let message =
                 "a pool or hand may hold 100,000 dice or cards, unless it is only added up";
-            return Err(Trouble::at(Fault::limit(message, "").remedied_by(&[oddsmith_core::Remedy::Simulation]), span));
+            return Err(Trouble::at(
+                Fault::limit(message, "").remedied_by(&[oddsmith_core::Remedy::Simulation]),
+                span,
+            ));
         }
         Ok(self.meter.spend((100 + count as u64 / 4) * count as u64)?)
     }

@@ -92,7 +92,9 @@ impl<'a> Simulator<'a> {
             dice_depth: 0,
             yields: false,
             yields_left: 0,
- player: Player::default(), tally: 0.0, tally_factor: 1.0,
+            player: Player::default(),
+            tally: 0.0,
+            tally_factor: 1.0,
         }
     }
 
@@ -161,7 +163,7 @@ impl<'a> Simulator<'a> {
                 (_, Op::Call { unit, times }) => {
                     self.turn(true, None)?;
                     callers.push((code, base, at, self.tally_factor));
- self.tally_factor *= times.unwrap_or(1) as f64;
+                    self.tally_factor *= times.unwrap_or(1) as f64;
                     let args = self.arguments(place, base);
                     (code, base, at) = (&self.codes[*unit], self.enter(*unit, &args), 0);
                     continue;
@@ -271,12 +273,16 @@ impl<'a> Simulator<'a> {
                 });
                 entries[passed.count()].0
             }
-            Op::Follow { id } if let Some(Strategy { learned: Some(learned), .. }) = self.strategy => {
+            Op::Follow { id }
+                if let Some(Strategy { learned: Some(learned), .. }) = self.strategy =>
+            {
                 if self.heap.size(args[0]) == 0 {
                     return Err(Ok(chance::nothing_to_choose()));
                 }
-                let offer = Offer { choice: *id, options: args[0], seen: &args[1..], tally: self.tally };
-                self.heap.words(args[0])[learned.pick(&offer, &mut self.player, self.heap, &mut self.random)]
+                let offer =
+                    Offer { choice: *id, options: args[0], seen: &args[1..], tally: self.tally };
+                self.heap.words(args[0])
+                    [learned.pick(&offer, &mut self.player, self.heap, &mut self.random)]
             }
             Op::Follow { id } if let Some(strategy) = self.strategy => {
                 let pick =
@@ -314,7 +320,8 @@ impl<'a> Simulator<'a> {
                 let pool = self.pool(*source, args[0], &args[3..])?;
                 let total = self.fold(pool, *fold, args[1], args[2]).map_err(Ok)?;
                 if let Some(times) = times {
-                    self.tally += self.tally_factor * *times as f64 * self.heap.ratio(total).to_f64();
+                    self.tally +=
+                        self.tally_factor * *times as f64 * self.heap.ratio(total).to_f64();
                     return Ok(());
                 }
                 total

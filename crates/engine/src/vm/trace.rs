@@ -58,7 +58,10 @@ impl<W: Weight> Machine<'_, '_, W> {
                     .collect();
                     let rolls =
                         steps.into_iter().rev().flat_map(|step| &queue[step].2).chain(&branch);
-                    mishap.play.splice(0..0, joined(rolls).into_iter().map(|roll| (roll.span, roll.value)));
+                    mishap.play.splice(
+                        0..0,
+                        joined(rolls).into_iter().map(|roll| (roll.span, roll.value)),
+                    );
                     return Some(Trouble::Fault(mishap));
                 }
                 Err((trouble, _)) => return Some(trouble),
@@ -75,10 +78,17 @@ impl<W: Weight> Machine<'_, '_, W> {
     }
 
     /// Steps a state, and gives the rolls of each move; or the trouble, with the rolls that led to it.
-    pub fn logged_step(&mut self, state: &Key, moves: &mut Moves<Key, W>, watches: bool) -> Result<Vec<Vec<Roll>>, (Trouble, Vec<Roll>)> {
+    pub fn logged_step(
+        &mut self,
+        state: &Key,
+        moves: &mut Moves<Key, W>,
+        watches: bool,
+    ) -> Result<Vec<Vec<Roll>>, (Trouble, Vec<Roll>)> {
         self.log = Some(Log { watches, ..Log::default() });
         moves.clear();
-        let stepped = self.step(state, moves).and_then(|()| Ok(self.solver.meter.stepped(moves.list.len())?));
+        let stepped = self
+            .step(state, moves)
+            .and_then(|()| Ok(self.solver.meter.stepped(moves.list.len())?));
         let log = self.log.take().unwrap_or_default();
         stepped.map(|()| log.moves).map_err(|trouble| (trouble, log.branch))
     }
@@ -100,9 +110,17 @@ impl<W: Weight> Machine<'_, '_, W> {
             }
             _ => instr.outs.first().and_then(|&reg| shown(reg, place.outs[0])),
         };
-        let watched = place.state.iter().filter(|held| self.log.as_ref().is_some_and(|log| log.watches) && !instr.outs.contains(&held.reg));
-        let named = watched.map(|held| (&self.code.unit.regs[held.reg as usize], held)).filter(|(register, _)| !register.hidden && !register.name.is_empty());
-        let variables = named.filter_map(|(register, held)| Some((register.name.clone(), shown(held.reg, held.slot)?))).collect();
+        let watched = place.state.iter().filter(|held| {
+            self.log.as_ref().is_some_and(|log| log.watches) && !instr.outs.contains(&held.reg)
+        });
+        let named = watched
+            .map(|held| (&self.code.unit.regs[held.reg as usize], held))
+            .filter(|(register, _)| !register.hidden && !register.name.is_empty());
+        let variables = named
+            .filter_map(|(register, held)| {
+                Some((register.name.clone(), shown(held.reg, held.slot)?))
+            })
+            .collect();
         let Some(log) = &mut self.log else { return 0 };
         let length = log.branch.len();
         log.branch.extend(value.map(|value| Roll {

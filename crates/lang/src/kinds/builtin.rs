@@ -89,7 +89,9 @@ impl<'s> Checker<'s, '_> {
         match (name, &second) {
             ("count" | "position", Some(value)) => self.require(&item, value),
             ("pick", Some(weights)) => self.require(&Ty::Number.list(), weights),
-            ("sum", _) if !item.is_numeric() && item.as_vector().is_none() => self.mismatch("numbers or bools", &items, None),
+            ("sum", _) if !item.is_numeric() && item.as_vector().is_none() => {
+                self.mismatch("numbers or bools", &items, None)
+            }
             ("longest_straight", _) if !self.holes.unify(&item, &Ty::Number) => {
                 self.mismatch("a list or bag of numbers", &items, None);
             }
@@ -159,7 +161,8 @@ impl<'s> Checker<'s, '_> {
     /// Something that is rolled afresh each time, and does nothing else.
     pub fn die(&mut self, what: &'static str, die: &'s ast::Expr<'s>) -> Typed {
         let outer = self.frame.die_starts_at.replace(VarId(self.variables.len()));
-        let die = self.ruled(Rule::Die(what), |checker| checker.fenced(what, |checker| checker.value(die)));
+        let die = self
+            .ruled(Rule::Die(what), |checker| checker.fenced(what, |checker| checker.value(die)));
         self.frame.die_starts_at = outer;
         die
     }

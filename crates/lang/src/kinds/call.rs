@@ -32,7 +32,8 @@ impl<'s> Checker<'s, '_> {
             return self.fail(wrong_count(function, arguments.len(), span));
         }
         let Some(passed) = self.pass(function, name, arguments) else { return self.unknown(span) };
-        let kinds: Rc<[Ty]> = passed.arguments.iter().map(|given| self.holes.resolve(&given.ty)).collect();
+        let kinds: Rc<[Ty]> =
+            passed.arguments.iter().map(|given| self.holes.resolve(&given.ty)).collect();
         let Some(instance) = self.instance(declaration, &kinds, Some(span)) else {
             return self.unknown(span);
         };
@@ -45,7 +46,13 @@ impl<'s> Checker<'s, '_> {
     pub fn check_uncalled_functions(&mut self) {
         for (declaration, function) in self.model.functions.iter().enumerate() {
             if !self.gave_up && !self.instances.keys().any(|key| key.0 == declaration) {
-                let unknown = |param: &(Name, Passing)| if param.1 == Passing::Unrolled { Ty::Die(usize::MAX, Rc::default()) } else { Ty::Unknown };
+                let unknown = |param: &(Name, Passing)| {
+                    if param.1 == Passing::Unrolled {
+                        Ty::Die(usize::MAX, Rc::default())
+                    } else {
+                        Ty::Unknown
+                    }
+                };
                 let kinds = function.params.iter().map(unknown).collect();
                 self.instance(declaration, &kinds, None);
             }
@@ -161,7 +168,12 @@ impl<'s> Checker<'s, '_> {
         }
         let state = Instance { index: self.globals.len(), unit, ty: Some(value.ty) };
         let name = name.text.to_string();
-        self.globals.push(Global { name, is_param: *is_param, value: value.expr, die: die.map(|die| die.index) });
+        self.globals.push(Global {
+            name,
+            is_param: *is_param,
+            value: value.expr,
+            die: die.map(|die| die.index),
+        });
         self.global_states.insert(declaration, state.clone());
         Some(state)
     }

@@ -43,7 +43,9 @@ impl<'s> Checker<'s, '_> {
             _ => {
                 let message = format!("expected a tuple of {count}, found {ty}");
                 let help = "only a tuple is taken apart: read a list with `xs[0]`";
-                let help = matches!(ty, Ty::List(_)).then_some(help).or(matches!(ty, Ty::Record(..)).then_some("a part of a record is read by its name, as in `orc.hp`"));
+                let help =
+                    matches!(ty, Ty::List(_)).then_some(help).or(matches!(ty, Ty::Record(..))
+                        .then_some("a part of a record is read by its name, as in `orc.hp`"));
                 self.report(Diagnostic::error(message, span).or_help(help));
             }
         }
@@ -148,15 +150,21 @@ impl<'s> Checker<'s, '_> {
     pub fn place(&mut self, target: &'s ast::Expr<'s>) -> Option<(Place, Ty)> {
         let (Syntax::Index(holder, _) | Syntax::Part(holder, _)) = &target.node else {
             let var = self.changed_variable(target)?;
-            return Some((Place { var, path: Vec::new() }, self.holes.resolve(&self.variables[var.0].ty)));
+            return Some((
+                Place { var, path: Vec::new() },
+                self.holes.resolve(&self.variables[var.0].ty),
+            ));
         };
         let (mut place, ty) = self.place(holder)?;
         let held = self.make(Node::Var(place.var), ty.clone(), holder.span);
         let (step, ty) = match (&target.node, &ty) {
-            (Syntax::Part(_, name), _) => self.named_field(&held, *name).map(|(field, ty)| (Step::Field(field), ty))?,
+            (Syntax::Part(_, name), _) => {
+                self.named_field(&held, *name).map(|(field, ty)| (Step::Field(field), ty))?
+            }
             (Syntax::Index(_, index), Ty::Tuple(parts)) => {
                 let index = self.value(index);
-                self.field(parts, &index.expr).map(|field| (Step::Field(field), parts[field].clone()))?
+                self.field(parts, &index.expr)
+                    .map(|field| (Step::Field(field), parts[field].clone()))?
             }
             (Syntax::Index(_, key), Ty::Map(pair)) => {
                 let key = self.value(key);

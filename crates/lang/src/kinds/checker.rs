@@ -130,8 +130,15 @@ impl<'s, 'h> Checker<'s, 'h> {
 
     pub fn program(mut self) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
         if let Some((_, span)) = self.model.imports.first() {
-            let help = "save the model as a file and run that, or paste the imported text in its place";
-            return Err(vec![Diagnostic::error("only a model that is read from a file can import another", *span).with_help(help)]);
+            let help =
+                "save the model as a file and run that, or paste the imported text in its place";
+            return Err(vec![
+                Diagnostic::error(
+                    "only a model that is read from a file can import another",
+                    *span,
+                )
+                .with_help(help),
+            ]);
         }
         self.declare_items();
         for declaration in 0..self.model.globals.len() {
@@ -158,7 +165,12 @@ impl<'s, 'h> Checker<'s, 'h> {
             functions: self.functions,
             variables: self.variables[..used_variables].iter().map(variable).collect(),
             body,
-            outputs: self.outputs.names().into_iter().chain(self.model.asked.iter().map(|_| "question".into())).collect(),
+            outputs: self
+                .outputs
+                .names()
+                .into_iter()
+                .chain(self.model.asked.iter().map(|_| "question".into()))
+                .collect(),
             goal,
         };
         if !self.gave_up
@@ -178,7 +190,12 @@ impl<'s, 'h> Checker<'s, 'h> {
     ) -> Result<Expr, Diagnostic> {
         self.fixed_span = Some(span);
         let value = self.fenced("a setting", |checker| checker.value(value));
-        if self.frame.events.iter().any(|event| !is_die || !matches!(event, Event::Has(Effect::Chance, _))) {
+        if self
+            .frame
+            .events
+            .iter()
+            .any(|event| !is_die || !matches!(event, Event::Has(Effect::Chance, _)))
+        {
             self.report(Diagnostic::error("a setting has no chance or choice in it", None));
         } else if !self.variables.is_empty() {
             self.report(Diagnostic::error("a setting has no variables in it", None));

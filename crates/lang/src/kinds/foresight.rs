@@ -219,7 +219,12 @@ impl Run<'_> {
         };
         self.store(place, added, whole.span)?;
         let held = self.read(Holder::Variable(place.var), whole.span)?;
-        let items = place.path.iter().flat_map(steps_of).fold(held, |held, step| held.part(step)).part(ITEMS);
+        let items = place
+            .path
+            .iter()
+            .flat_map(steps_of)
+            .fold(held, |held, step| held.part(step))
+            .part(ITEMS);
         Ok(if change == Change::DrawMany { items.in_bag() } else { items })
     }
 

@@ -9,7 +9,8 @@ use crate::tree::{Builtin, Node, Span};
 impl<'s> Checker<'s, '_> {
     #[inline(never)]
     pub fn map(&mut self, entries: &'s [(ast::Expr<'s>, ast::Expr<'s>)], span: Span) -> Typed {
-        let (keys, values): (Vec<_>, Vec<_>) = entries.iter().map(|(key, value)| (self.value(key), self.value(value))).unzip();
+        let (keys, values): (Vec<_>, Vec<_>) =
+            entries.iter().map(|(key, value)| (self.value(key), self.value(value))).unzip();
         let mut seen = hashbrown::HashMap::new();
         for key in &keys {
             let written = match &key.expr.node {
@@ -19,19 +20,35 @@ impl<'s> Checker<'s, '_> {
             };
             if let Some(first) = seen.insert(written, key.expr.span) {
                 let error = Diagnostic::error("this key is in the map twice", key.expr.span);
-                self.report(error.with_note(first, "the first").with_help("a key has one value; for counts of items write `bag(…)`"));
+                self.report(
+                    error
+                        .with_note(first, "the first")
+                        .with_help("a key has one value; for counts of items write `bag(…)`"),
+                );
             }
         }
         // The two holes of `[:]` need different places.
-        let pair = [self.common_kind(&keys, span), self.common_kind(&values, Span { end: span.start, ..span })];
-        self.apply(Builtin::Map, keys.into_iter().zip(values).flat_map(<[Typed; 2]>::from), Ty::Map(pair.into()), span)
+        let pair = [
+            self.common_kind(&keys, span),
+            self.common_kind(&values, Span { end: span.start, ..span }),
+        ];
+        self.apply(
+            Builtin::Map,
+            keys.into_iter().zip(values).flat_map(<[Typed; 2]>::from),
+            Ty::Map(pair.into()),
+            span,
+        )
     }
 
     /// A call of `get`, `keys` or `values`.
     pub fn on_map(&mut self, name: &str, mut arguments: Vec<Typed>, span: Span) -> Typed {
         let Ty::Map(pair) = arguments[0].ty.clone() else {
             if !arguments[0].ty.is_open() {
-                self.mismatch("a map", &arguments[0], Some("a map is written `[\"axe\": 8, \"bow\": 6]`, and an empty one `[:]`"));
+                self.mismatch(
+                    "a map",
+                    &arguments[0],
+                    Some("a map is written `[\"axe\": 8, \"bow\": 6]`, and an empty one `[:]`"),
+                );
             }
             return self.unknown(span);
         };
@@ -71,7 +88,10 @@ impl<'s> Checker<'s, '_> {
             Some(second) => [first, second],
             None => {
                 let items = self.kept(first, &mut statements);
-                let ends = [self.whole(0, span), self.apply(Builtin::Size, [items.clone()], Ty::Number, span)];
+                let ends = [
+                    self.whole(0, span),
+                    self.apply(Builtin::Size, [items.clone()], Ty::Number, span),
+                ];
                 [self.apply(Builtin::Range, ends, Ty::Number.list(), span), items]
             }
         };

@@ -54,10 +54,16 @@ pub(crate) fn check<'s>(
 
 /// An expression of this kind with no names or variables in it, placed wholly at `span`. Only a die
 /// may have chance in it.
-pub(crate) fn constant(value: &ast::Expr, kind: &Kind, span: Span, is_die: bool) -> Result<Expr, Diagnostic> {
+pub(crate) fn constant(
+    value: &ast::Expr,
+    kind: &Kind,
+    span: Span,
+    is_die: bool,
+) -> Result<Expr, Diagnostic> {
     let (model, mut holes) = (ast::Model::default(), Holes::default());
     loop {
-        let outcome = Checker::new(&model, &mut holes).constant(value, &Ty::from(kind), span, is_die);
+        let outcome =
+            Checker::new(&model, &mut holes).constant(value, &Ty::from(kind), span, is_die);
         if holes.finish_pass() {
             return outcome;
         }

@@ -80,7 +80,9 @@ impl<'s> Checker<'s, '_> {
             return self.read(var, name.span);
         }
         match self.global_names.get(name.text) {
-            Some(&declaration) if self.model.globals[declaration].die.is_some() => self.fail(super::passing::not_rolled(name)),
+            Some(&declaration) if self.model.globals[declaration].die.is_some() => {
+                self.fail(super::passing::not_rolled(name))
+            }
             Some(&declaration) => self.read_global(declaration, name.span),
             None => self.unknown_name(name, None),
         }

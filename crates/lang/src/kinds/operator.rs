@@ -49,7 +49,13 @@ impl<'s> Checker<'s, '_> {
     }
 
     #[inline(never)]
-    pub fn binary(&mut self, operator: Builtin, left: Typed, mut right: Typed, span: Span) -> Typed {
+    pub fn binary(
+        &mut self,
+        operator: Builtin,
+        left: Typed,
+        mut right: Typed,
+        span: Span,
+    ) -> Typed {
         use Builtin::{Eq, Ge, Gt, In, Le, Lt, Ne, Range};
         let ty = match operator {
             Eq | Ne | Lt | Le | Gt | Ge => {
@@ -142,9 +148,9 @@ impl<'s> Checker<'s, '_> {
                 Some("`b.sum()` is a number; `b.add(x)` and `b.remove(x)` change the bag")
             }
             (_, Ty::List(_) | Ty::Bag(_)) => Some("`.sum()` adds up its items"),
-            (Ty::Tuple(_) | Ty::Record(..), _) | (_, Ty::Tuple(_) | Ty::Record(..)) => {
-                Some("tuples or records of numbers with the same parts add and subtract, and `*` scales one by a number")
-            }
+            (Ty::Tuple(_) | Ty::Record(..), _) | (_, Ty::Tuple(_) | Ty::Record(..)) => Some(
+                "tuples or records of numbers with the same parts add and subtract, and `*` scales one by a number",
+            ),
             (Ty::Map(_), _) => Some("`m[key] = value` gives a map one more key"),
             _ => None,
         };

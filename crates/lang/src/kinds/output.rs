@@ -45,7 +45,11 @@ impl<'s> Checker<'s, '_> {
             return self.fail(error.with_help("end it with a value, as in `return 3d6`")).expr;
         };
         let (statements, stopped) = self.leading(leading, last);
-        let mut end = if stopped || self.model.yields.is_some() { self.check(last, Use::Unused) } else { self.last_statement(last) };
+        let mut end = if stopped || self.model.yields.is_some() {
+            self.check(last, Use::Unused)
+        } else {
+            self.last_statement(last)
+        };
         if self.model.yields.is_some() && end.ty != Ty::Never && !stopped {
             let fault = self.make(Node::Fault(STOPS_YIELDING, None), Ty::Never, last.span);
             end = self.sequence(vec![end.expr], fault, last.span);
@@ -94,7 +98,9 @@ impl<'s> Checker<'s, '_> {
     pub fn yielded(&mut self, outputs: &'s [(Name<'s>, ast::Expr<'s>)], span: Span) -> Typed {
         if self.frame.arguments.is_some() || self.frame.fence.is_some() {
             let error = Diagnostic::error("only the model's own statements can yield", span);
-            return self.fail(error.with_help("return the value from here, and `yield` it in the model's loop"));
+            return self.fail(
+                error.with_help("return the value from here, and `yield` it in the model's loop"),
+            );
         }
         self.model_return(outputs.iter().map(|(name, value)| (*name, value)), true, span)
     }
@@ -104,11 +110,20 @@ impl<'s> Checker<'s, '_> {
         let Some(span) = self.model.yields else { return };
         let cases = [
             (Effect::Choice, "choose", "write the rule that the player follows, with `if`"),
-            (Effect::Observation, "observe", "to count only some turns, put the `yield` inside an `if`"),
+            (
+                Effect::Observation,
+                "observe",
+                "to count only some turns, put the `yield` inside an `if`",
+            ),
         ];
         for (effect, verb, help) in cases {
             if let Some(witness) = reach.first(&self.frame.events, effect) {
-                self.report(witness.error(format!("a model that yields cannot {verb}")).with_note(span, "it yields here").with_help(help));
+                self.report(
+                    witness
+                        .error(format!("a model that yields cannot {verb}"))
+                        .with_note(span, "it yields here")
+                        .with_help(help),
+                );
             }
         }
     }
@@ -120,8 +135,11 @@ impl<'s> Checker<'s, '_> {
         span: Span,
     ) -> Typed {
         if let Some(first) = self.model.yields.filter(|_| !yields) {
-            let error = Diagnostic::error("a model that yields has no `return`", span).with_note(first, "it yields here");
-            return self.fail(error.with_help("its play goes on for ever: to start a new game, set its variables back"));
+            let error = Diagnostic::error("a model that yields has no `return`", span)
+                .with_note(first, "it yields here");
+            return self.fail(error.with_help(
+                "its play goes on for ever: to start a new game, set its variables back",
+            ));
         }
         if let Some(fence) = self.frame.fence {
             return self
@@ -159,12 +177,20 @@ impl<'s> Checker<'s, '_> {
 
     /// Ends the model with these outputs, put into the order of the first `return`.
     #[inline(never)]
-    fn end_model(&mut self, mut returned: Vec<Returned<'s>>, in_order: bool, yields: bool, span: Span) -> Typed {
+    fn end_model(
+        &mut self,
+        mut returned: Vec<Returned<'s>>,
+        in_order: bool,
+        yields: bool,
+        span: Span,
+    ) -> Typed {
         let mut statements = Vec::new();
         if let Some(places) = self.places_of(&returned, span) {
             let is_asked = |output: &Returned| self.model.mentioned.contains(&output.name.text);
             let asked: Vec<bool> = returned.iter().map(is_asked).collect();
-            let holds_all = in_order && (asked.contains(&true) || !returned.is_sorted_by_key(|output| places[output.name.text]));
+            let holds_all = in_order
+                && (asked.contains(&true)
+                    || !returned.is_sorted_by_key(|output| places[output.name.text]));
             let held = returned.iter_mut().zip(asked).filter(|(_, asked)| holds_all || *asked);
             statements = held.map(|(output, asked)| self.hold(output, asked)).collect();
             returned.sort_by_key(|output| places[output.name.text]);
@@ -173,7 +199,11 @@ impl<'s> Checker<'s, '_> {
         }
         let asked = self.asked(&returned);
         let values = returned.into_iter().map(|output| output.value.expr).chain(asked).collect();
-        let end = if yields { self.make(Node::Yield(values), Ty::Nothing, span) } else { self.make(Node::Output(values), Ty::Never, span) };
+        let end = if yields {
+            self.make(Node::Yield(values), Ty::Nothing, span)
+        } else {
+            self.make(Node::Output(values), Ty::Never, span)
+        };
         self.sequence(statements, end, span)
     }
 
@@ -188,8 +218,13 @@ impl<'s> Checker<'s, '_> {
             let (events, changes) = (self.frame.events.len(), self.frame.changes);
             let name = Name { text: UNNAMED, span: asked.span };
             let value = self.fenced("a question", |checker| checker.output(name, asked)).value.expr;
-            if self.frame.changes > changes || self.frame.events[events..].iter().any(|event| matches!(event, Event::Has(..))) {
-                self.report(Diagnostic::error("a question rolls and changes nothing", asked.span).with_help("do that in the model, and return it as an output"));
+            if self.frame.changes > changes
+                || self.frame.events[events..].iter().any(|event| matches!(event, Event::Has(..)))
+            {
+                self.report(
+                    Diagnostic::error("a question rolls and changes nothing", asked.span)
+                        .with_help("do that in the model, and return it as an output"),
+                );
             }
             value
         });
@@ -230,8 +265,14 @@ impl<'s> Checker<'s, '_> {
         let (ty, span) = (output.value.ty.clone(), output.value.expr.span);
         if !output.leaves.iter().all(|(leaf, _)| self.holes.unify(leaf, &ty)) {
             let (message, help) = match asked {
-                true => ("a question cannot measure an output of mixed kinds", "return the number and the label as two outputs"),
-                false => ("an output of mixed kinds needs the outputs in their usual order", "name them in the order of the model's first `return`"),
+                true => (
+                    "a question cannot measure an output of mixed kinds",
+                    "return the number and the label as two outputs",
+                ),
+                false => (
+                    "an output of mixed kinds needs the outputs in their usual order",
+                    "name them in the order of the model's first `return`",
+                ),
             };
             self.report(Diagnostic::error(message, span).with_help(help));
         }

@@ -11,18 +11,34 @@ impl<'s> Checker<'s, '_> {
     #[inline(never)]
     pub fn record(&mut self, written: &'s [(Name<'s>, ast::Expr<'s>)], span: Span) -> Typed {
         let before = (self.frame.events.len(), self.frame.changes);
-        let mut parts: Vec<_> = written.iter().map(|(name, value)| (*name, self.value(value))).collect();
+        let mut parts: Vec<_> =
+            written.iter().map(|(name, value)| (*name, self.value(value))).collect();
         let mut statements = Vec::new();
         // They are worked out in the order written, if that can show.
-        if before != (self.frame.events.len(), self.frame.changes) && !parts.is_sorted_by_key(|part| part.0.text) && self.fixed_span.is_none() {
-            parts = parts.into_iter().map(|(name, value)| (name, self.kept(value, &mut statements))).collect();
+        if before != (self.frame.events.len(), self.frame.changes)
+            && !parts.is_sorted_by_key(|part| part.0.text)
+            && self.fixed_span.is_none()
+        {
+            parts = parts
+                .into_iter()
+                .map(|(name, value)| (name, self.kept(value, &mut statements)))
+                .collect();
         }
         parts.sort_by_key(|part| part.0.text);
-        if let Some([(first, _), (second, _)]) = parts.windows(2).find(|pair| pair[0].0.text == pair[1].0.text) {
-            let error = Diagnostic::error(format!("two parts are called `{}`", excerpt(first.text)), second.span);
-            return self.fail(error.with_note(first.span, "the first").with_help("rename one of them"));
+        if let Some([(first, _), (second, _)]) =
+            parts.windows(2).find(|pair| pair[0].0.text == pair[1].0.text)
+        {
+            let error = Diagnostic::error(
+                format!("two parts are called `{}`", excerpt(first.text)),
+                second.span,
+            );
+            return self
+                .fail(error.with_note(first.span, "the first").with_help("rename one of them"));
         }
-        let ty = Ty::Record(parts.iter().map(|part| part.0.text.into()).collect(), parts.iter().map(|part| part.1.ty.clone()).collect());
+        let ty = Ty::Record(
+            parts.iter().map(|part| part.0.text.into()).collect(),
+            parts.iter().map(|part| part.1.ty.clone()).collect(),
+        );
         let record = self.apply(Builtin::Tuple, parts.into_iter().map(|part| part.1), ty, span);
         self.sequence(statements, record, span)
     }
@@ -42,22 +58,30 @@ impl<'s> Checker<'s, '_> {
         let meant = if ["length", "len"].contains(&name.text) { "size" } else { name.text };
         let is_function = BUILTINS.contains(&meant) || self.function_names.contains_key(meant);
         let error = match &record.ty {
-            Ty::Record(names, parts) if let Some(field) = names.iter().position(|other| other == name.text) => {
+            Ty::Record(names, parts)
+                if let Some(field) = names.iter().position(|other| other == name.text) =>
+            {
                 return Some((field, parts[field].clone()));
             }
             ty if ty.is_open() => return None,
             Ty::Record(names, _) if !self.function_names.contains_key(meant) => {
-                let near = closest(name.text, names.iter().map(String::as_str)).map(|near| format!("did you mean `{near}`?"));
+                let near = closest(name.text, names.iter().map(String::as_str))
+                    .map(|near| format!("did you mean `{near}`?"));
                 Diagnostic::error(format!("this record has no part called `{text}`"), name.span)
                     .with_help(near.unwrap_or(format!("its parts are `{}`", names.join("`, `"))))
             }
-            _ if is_function => Diagnostic::error("a call needs brackets", name.span).with_help(format!("write `.{}()`", excerpt(meant))),
+            _ if is_function => Diagnostic::error("a call needs brackets", name.span)
+                .with_help(format!("write `.{}()`", excerpt(meant))),
             ty => {
                 let help = match ty {
                     Ty::Map(_) => format!("a map is read by its keys: `[\"{text}\"]`"),
                     _ => format!("name the parts where it is made, as in `({text}: 7, other: 15)`"),
                 };
-                Diagnostic::error(format!("only a record has named parts, but this is {ty}"), name.span).with_help(help)
+                Diagnostic::error(
+                    format!("only a record has named parts, but this is {ty}"),
+                    name.span,
+                )
+                .with_help(help)
             }
         };
         self.report(error);

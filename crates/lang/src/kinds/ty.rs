@@ -82,8 +82,13 @@ impl Ty {
             Ty::Bool => Kind::Bool,
             Ty::Label => Kind::Label,
             Ty::Tuple(_) | Ty::Die(..) => Kind::tuple(parts()),
-            Ty::Record(names, _) => Kind::Tuple(Parts { kinds: parts(), form: Form::Record(names.clone()) }),
-            Ty::Map(_) => Kind::Tuple(Parts { kinds: parts().iter().map(Kind::as_list_of).collect(), form: Form::Map }),
+            Ty::Record(names, _) => {
+                Kind::Tuple(Parts { kinds: parts(), form: Form::Record(names.clone()) })
+            }
+            Ty::Map(_) => Kind::Tuple(Parts {
+                kinds: parts().iter().map(Kind::as_list_of).collect(),
+                form: Form::Map,
+            }),
             Ty::List(item) => Kind::List(Box::new(item.kind())),
             Ty::Bag(item) => Kind::Bag(Box::new(item.kind())),
             Ty::Nothing | Ty::Never => Kind::Nothing,
@@ -124,10 +129,13 @@ impl Ty {
                 ("tuple", format!(" ({})", parts.join(", ")))
             }
             Ty::Record(names, parts) => {
-                let parts: Vec<_> = names.iter().zip(parts.iter().map(|part| part.noun(false))).collect();
+                let parts: Vec<_> =
+                    names.iter().zip(parts.iter().map(|part| part.noun(false))).collect();
                 ("record", format!(" ({})", oddsmith_core::pairs(&parts)))
             }
-            Ty::Map(pair) => ("map", format!(" from {} to {}", pair[0].noun(true), pair[1].noun(true))),
+            Ty::Map(pair) => {
+                ("map", format!(" from {} to {}", pair[0].noun(true), pair[1].noun(true)))
+            }
             Ty::Die(..) => ("roll", String::new()),
             Ty::List(item) => ("list", format!(" of {}", item.noun(true))),
             Ty::Bag(item) => ("bag", format!(" of {}", item.noun(true))),
@@ -154,7 +162,9 @@ impl From<&Kind> for Ty {
             Kind::Label => Ty::Label,
             Kind::Tuple(parts) => match &parts.form {
                 Form::Plain => Ty::Tuple(parts.iter().map(Ty::from).collect()),
-                Form::Record(names) => Ty::Record(names.clone(), parts.iter().map(Ty::from).collect()),
+                Form::Record(names) => {
+                    Ty::Record(names.clone(), parts.iter().map(Ty::from).collect())
+                }
                 Form::Map => Ty::Map(parts.iter().map(|list| Ty::from(list.item())).collect()),
             },
             Kind::List(item) => Ty::from(&**item).list(),
@@ -210,7 +220,9 @@ impl Holes {
         }
         let Some(left) = room.checked_sub(1) else { return Ty::Unknown };
         *room = left;
-        ty.with_children(ty.children().iter().map(|child| self.resolve_within(child, room)).collect())
+        ty.with_children(
+            ty.children().iter().map(|child| self.resolve_within(child, room)).collect(),
+        )
     }
 
     /// Whether the two can be one kind; fills holes to make them so.
@@ -224,7 +236,9 @@ impl Holes {
             (a, b) if a.is_too_large() || b.is_too_large() => false,
             (a, b) => {
                 let (these, those) = (a.children(), b.children());
-                these.len() == those.len() && a.with_children(those.into()) == b && these.iter().zip(those).all(|(a, b)| self.unify(a, b))
+                these.len() == those.len()
+                    && a.with_children(those.into()) == b
+                    && these.iter().zip(those).all(|(a, b)| self.unify(a, b))
             }
         }
     }

@@ -92,7 +92,11 @@ impl<'s> Checker<'s, '_> {
             Ty::Bag(_) => {
                 self.mismatch("a list", items, Some("a bag has no order; `sorted(b)` is a list"));
             }
-            Ty::Record(..) => self.mismatch("a list", items, Some("a part of a record is read by its name, as in `orc.hp`")),
+            Ty::Record(..) => self.mismatch(
+                "a list",
+                items,
+                Some("a part of a record is read by its name, as in `orc.hp`"),
+            ),
             Ty::Number | Ty::Bool | Ty::Label | Ty::Tuple(_) => {
                 self.mismatch("a list", items, None)
             }

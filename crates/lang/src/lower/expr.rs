@@ -96,10 +96,13 @@ impl<'a> Lowering<'a> {
         }
         match builtin {
             Add | Sub | Mul | Neg if matches!(kind, Kind::Tuple(_)) => {
-                let operands: Vec<_> = args.into_iter().zip(exprs.iter().map(|expr| &expr.kind)).collect();
+                let operands: Vec<_> =
+                    args.into_iter().zip(exprs.iter().map(|expr| &expr.kind)).collect();
                 self.part_by_part(builtin, &operands, kind)
             }
-            Sum if matches!(kind, Kind::Tuple(_)) => self.sum_of_tuples(args[0], &exprs[0].kind, kind),
+            Sum if matches!(kind, Kind::Tuple(_)) => {
+                self.sum_of_tuples(args[0], &exprs[0].kind, kind)
+            }
             Map => {
                 let empty = self.empty(false);
                 let empty = self.apply(Func::List, &[empty, empty], kind);

@@ -24,7 +24,13 @@ impl Lowering<'_> {
         self.apply(Func::List, &[keys, values], kind)
     }
 
-    pub(super) fn look_up(&mut self, map: Arg, key: Arg, otherwise: Option<Arg>, kind: &Kind) -> Arg {
+    pub(super) fn look_up(
+        &mut self,
+        map: Arg,
+        key: Arg,
+        otherwise: Option<Arg>,
+        kind: &Kind,
+    ) -> Arg {
         let ([keys, values], item) = (self.halves(map, kind), kind.part(1).item());
         let Some(otherwise) = otherwise else {
             let place = self.found(keys, key, kind.part(0).item(), NO_KEY);
@@ -58,17 +64,21 @@ impl Lowering<'_> {
         }
         let halves = self.halves(whole, kind);
         let place = self.found(halves[0], item, kind.part(0).item(), NO_KEY);
-        let halves = [0, 1].map(|half| self.apply(Func::RemoveAt, &[halves[half], place], kind.part(half)));
+        let halves =
+            [0, 1].map(|half| self.apply(Func::RemoveAt, &[halves[half], place], kind.part(half)));
         self.apply(Func::List, &halves, kind)
     }
 
     pub(super) fn zip(&mut self, first: Arg, second: Arg, kind: &Kind) -> Arg {
-        let (sizes, empty) = ([first, second].map(|list| self.number(Func::Size, &[list])), self.empty(false));
+        let (sizes, empty) =
+            ([first, second].map(|list| self.number(Func::Size, &[list])), self.empty(false));
         let (size, code) = (self.number(Func::Min, &sizes), &mut self.code);
         let (pairs, index) = (code.copy_of(empty, kind), code.copy_of(Arg::ZERO, &Kind::Number));
         let labels = code.begin_loop(LoopKind::Counted);
         code.branch(Arg::Reg(index), Cmp::Ge, size, labels.1);
-        let items = [(first, 0), (second, 1)].map(|(list, side)| code.compute(Func::Index, &[list, Arg::Reg(index)], kind.item().part(side)));
+        let items = [(first, 0), (second, 1)].map(|(list, side)| {
+            code.compute(Func::Index, &[list, Arg::Reg(index)], kind.item().part(side))
+        });
         let pair = code.compute(Func::List, &items, kind.item());
         code.update(pairs, Func::Push, &[Arg::Reg(pairs), pair, Arg::ONE]);
         code.update(index, Func::Add, &[Arg::Reg(index), Arg::ONE]);

@@ -117,7 +117,8 @@ pub fn lower(program: &Program, control: &Control) -> Result<Model, Failure> {
         params,
         outputs: program.outputs.clone(),
         kinds,
-        norms: norms::of_outputs(program), yields: program.body.contains(|node| matches!(node, Node::Yield(_))),
+        norms: norms::of_outputs(program),
+        yields: program.body.contains(|node| matches!(node, Node::Yield(_))),
         goal: program.goal,
     })
 }

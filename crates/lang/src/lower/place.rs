@@ -118,7 +118,9 @@ impl<'a> Lowering<'a> {
                 self.require(Need::Count, args[1]);
                 (NOTHING, self.apply(Func::Insert, &[old, args[0], args[1]], &spot.kind))
             }
-            Change::Remove if !matches!(spot.kind, Kind::Bag(_)) => (NOTHING, self.without(old, args[0], &spot.kind)),
+            Change::Remove if !matches!(spot.kind, Kind::Bag(_)) => {
+                (NOTHING, self.without(old, args[0], &spot.kind))
+            }
             Change::Remove => {
                 (NOTHING, self.apply(Func::Remove, &[old, args[0], Arg::ONE], &spot.kind))
             }

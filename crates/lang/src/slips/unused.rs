@@ -163,9 +163,8 @@ fn advice(facts: &Facts, value: &Expr) -> String {
             let given = function.params.iter().zip(arguments);
             let mut given = given.filter(|(_, argument)| Part::read_by(argument).is_some());
             let changed = given.clone().find(|(param, _)| facts.changes[param.0]);
-            let lent = changed.map(|(param, argument)| {
-                format!("; {}", handing_back(facts, *param, argument))
-            });
+            let lent = changed
+                .map(|(param, argument)| format!("; {}", handing_back(facts, *param, argument)));
             let kept = match given.find(|(_, argument)| argument.kind == value.kind) {
                 Some((_, argument)) => facts.quote(argument),
                 None => "let result",

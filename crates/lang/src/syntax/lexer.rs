@@ -84,7 +84,9 @@ impl<'s> Lexer<'s, '_> {
             self.push(keyword.map_or(Token::Name, |keyword| Token::Fixed(keyword)), word.len());
         } else if matches!(c, '"' | '\'' | '`' | '“' | '”' | '„' | '‘' | '’' | '«') {
             self.label(c);
-        } else if c == '&' && matches!(self.tokens.last(), Some(Spanned { token: Token::Fixed("(" | ","), .. })) {
+        } else if c == '&'
+            && matches!(self.tokens.last(), Some(Spanned { token: Token::Fixed("(" | ","), .. }))
+        {
             self.push(Token::Fixed("&"), 1);
         } else if let Some((length, mistake, meant)) = hints::foreign_sign(rest) {
             self.report(length, mistake);

@@ -31,7 +31,16 @@ pub struct Parser<'s, 'd> {
 
 impl<'s, 'd> Parser<'s, 'd> {
     pub fn new(source: &'s str, tokens: Vec<Spanned>, diagnostics: &'d mut Diagnostics) -> Self {
-        Parser { source, tokens, at: 0, statement: 0, nesting: 0, chain: 0, first_yield: None, diagnostics }
+        Parser {
+            source,
+            tokens,
+            at: 0,
+            statement: 0,
+            nesting: 0,
+            chain: 0,
+            first_yield: None,
+            diagnostics,
+        }
     }
 
     pub(super) fn ahead(&self, by: usize) -> &Spanned {
@@ -77,8 +86,12 @@ impl<'s, 'd> Parser<'s, 'd> {
         }
         // Whatever declares it as a name does not have it first in a statement.
         let is_declared = || {
-            let opens = |token: &Token| matches!(token, Token::LineEnd | Token::Fixed(";" | "{" | "}" | "=>"));
-            self.tokens.windows(2).any(|pair| pair[1].span.text(self.source) == word && !opens(&pair[0].token))
+            let opens = |token: &Token| {
+                matches!(token, Token::LineEnd | Token::Fixed(";" | "{" | "}" | "=>"))
+            };
+            self.tokens
+                .windows(2)
+                .any(|pair| pair[1].span.text(self.source) == word && !opens(&pair[0].token))
         };
         let found = match self.ahead(1).token {
             Token::Name | Token::Number(_) | Token::Label(_) | Token::Dice(_) => true,

@@ -89,7 +89,9 @@ impl<'s> Parser<'s, '_> {
     fn value_help(&self) -> Option<&'static str> {
         let Token::Fixed(found) = *self.token() else { return None };
         Some(match found {
-            "{" => "a list is `[1, 2, 3]`, a map `[\"axe\": 8]`, a record `(hp: 7)`, and a bag `bag(\"red\": 2)`",
+            "{" => {
+                "a list is `[1, 2, 3]`, a map `[\"axe\": 8]`, a record `(hp: 7)`, and a bag `bag(\"red\": 2)`"
+            }
             "." => DECIMAL_POINT,
             "else" => "`else` follows the `}` of an `if`",
             "/" => "write only the dice, as in `3d6 + 2`",
@@ -149,7 +151,10 @@ impl<'s> Parser<'s, '_> {
     fn named_part(&mut self) -> Parsed<(Name<'s>, Expr<'s>)> {
         let name = self.name()?;
         if !self.eat(":") {
-            return self.expected("`:`", Some("every part of a record has a name, as in `(hp: 7, ac: 15)`"));
+            return self.expected(
+                "`:`",
+                Some("every part of a record has a name, as in `(hp: 7, ac: 15)`"),
+            );
         }
         Ok((name, self.expression()?))
     }
@@ -160,7 +165,10 @@ impl<'s> Parser<'s, '_> {
         let entries = self.separated("]", |parser| {
             let key = first.take().map_or_else(|| parser.expression(), Ok)?;
             if !parser.eat(":") {
-                return parser.expected("`:`", Some("every key of a map has a value, as in `[\"axe\": 8, \"bow\": 6]`"));
+                return parser.expected(
+                    "`:`",
+                    Some("every key of a map has a value, as in `[\"axe\": 8, \"bow\": 6]`"),
+                );
             }
             Ok((key, parser.expression()?))
         });

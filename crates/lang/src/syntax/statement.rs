@@ -38,14 +38,25 @@ impl<'s> Parser<'s, '_> {
                 if !self.eat("=") {
                     return self.expected("`=`", Some("it needs a value, as in `param n = 5`"));
                 }
-                let (mut value, die) = (self.expression()?, is_die.then_some(model.functions.len()));
+                let (mut value, die) =
+                    (self.expression()?, is_die.then_some(model.functions.len()));
                 if is_die {
-                    let text = Expr { node: Node::Label(value.span.text(self.source).into()), span: value.span };
-                    model.functions.push(Function { name, params: Vec::new(), body: std::mem::replace(&mut value, text) });
+                    let text = Expr {
+                        node: Node::Label(value.span.text(self.source).into()),
+                        span: value.span,
+                    };
+                    model.functions.push(Function {
+                        name,
+                        params: Vec::new(),
+                        body: std::mem::replace(&mut value, text),
+                    });
                 }
                 model.globals.push(Global { name, is_param, die, value });
             }
-            Token::Name if let ("import", Token::Label(path)) = (self.text(), self.ahead(1).token.clone()) => {
+            Token::Name
+                if let ("import", Token::Label(path)) =
+                    (self.text(), self.ahead(1).token.clone()) =>
+            {
                 model.imports.push((path, self.advance().to(self.advance())));
             }
             Token::Fixed("fn") => {
@@ -148,7 +159,10 @@ impl<'s> Parser<'s, '_> {
                 _ => return self.expected("a value", None),
             })
         } else if self.text() == "import" && matches!(self.ahead(1).token, Token::Label(_)) {
-            return self.fail(Diagnostic::error("`import` belongs at top level", start).with_help("move it out of every block"));
+            return self.fail(
+                Diagnostic::error("`import` belongs at top level", start)
+                    .with_help("move it out of every block"),
+            );
         } else {
             return self.assignment();
         };

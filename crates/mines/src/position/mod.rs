@@ -77,14 +77,18 @@ impl Position {
                 *number += (x.saturating_sub(1)..width.min(x + 2)).len() as u8;
             }
         }
-        cells.extend([Cell::Flagged].repeat(width).into_iter().chain([Cell::Covered].repeat(width * height)));
-        let mines = width + self.cells.iter().filter(|cell| !matches!(cell, Cell::Opened(_))).count();
+        cells.extend(
+            [Cell::Flagged].repeat(width).into_iter().chain([Cell::Covered].repeat(width * height)),
+        );
+        let mines =
+            width + self.cells.iter().filter(|cell| !matches!(cell, Cell::Opened(_))).count();
         Position::new(Shape::new(width, 2 * height + 1, mines)?, cells)
     }
 
     /// Whether some layout fits.
     pub fn fits(&self) -> bool {
-        self.board().settle().is_ok() && crate::analysis::Analysis::new(self, Default::default(), &Default::default()).is_ok()
+        self.board().settle().is_ok()
+            && crate::analysis::Analysis::new(self, Default::default(), &Default::default()).is_ok()
     }
 
     /// The position with nothing deduced yet.

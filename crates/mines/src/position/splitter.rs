@@ -24,9 +24,9 @@ impl Splitter {
         self.text.push('\n');
         let ended = match kind {
             Ok(Line::Header(shape)) => {
- self.height = Some(shape.height);
- false
- }
+                self.height = Some(shape.height);
+                false
+            }
             Ok(Line::Blank(0)) if self.height.is_none() && self.rows > 0 => {
                 self.is_double_spaced |= self.rows == 1;
                 self.blanks += 1;

@@ -15,10 +15,15 @@ pub(crate) fn tree(branches: &[Branch]) -> Chart {
     let (mut chart, mut trunks) = (Chart { body: String::new(), height: 8.0 }, Vec::new());
     for branch in branches {
         chart.height += 22.0;
-        let (x, y, text) = (24 + 22 * branch.depth, chart.height, for_markup(&shortened(&branch.text, 100)));
+        let (x, y, text) =
+            (24 + 22 * branch.depth, chart.height, for_markup(&shortened(&branch.text, 100)));
         trunks.truncate(branch.depth);
         if let Some(top) = trunks.last() {
-            chart.body += &format!("<path d=\"M{} {top}V{}h12\" fill=\"none\" stroke=\"#0072b2\"/>\n", x - 16, y - 4.0);
+            chart.body += &format!(
+                "<path d=\"M{} {top}V{}h12\" fill=\"none\" stroke=\"#0072b2\"/>\n",
+                x - 16,
+                y - 4.0
+            );
         }
         chart.body += &format!("<text x=\"{x}\" y=\"{y}\">{text}</text>\n");
         trunks.push(y + 5.0);

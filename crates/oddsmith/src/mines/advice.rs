@@ -287,10 +287,19 @@ impl fmt::Display for Advice {
             format!("{} of the {}", grouped(wins.into()), grouped(layouts.into()))
         };
         let safer = self.analysis.safest().filter(|(least, _)| *least < self.risk() * (1.0 - 1e-6));
-        let [proved, trusted] = self.analysis.apart_from_flags(if self.is_guess() { &[] } else { &self.clicks });
+        let [proved, trusted] =
+            self.analysis.apart_from_flags(if self.is_guess() { &[] } else { &self.clicks });
         if !trusted.is_empty() {
-            let first = if proved.is_empty() { String::new() } else { format!("Click {}: safe by the numbers alone. ", cell_list(&proved)) };
-            return write!(f, "{first}If the flags are right, click {}; the numbers alone do not prove that.", cell_list(&trusted));
+            let first = if proved.is_empty() {
+                String::new()
+            } else {
+                format!("Click {}: safe by the numbers alone. ", cell_list(&proved))
+            };
+            return write!(
+                f,
+                "{first}If the flags are right, click {}; the numbers alone do not prove that.",
+                cell_list(&trusted)
+            );
         }
         let why = match (self.reason, self.clicks.len()) {
             (None, 0) => return f.write_str("The game is won: only mines are left."),

@@ -185,7 +185,9 @@ impl Analysis {
             return [safe.to_vec(), Vec::new()];
         }
         let found = doubted.analyze().ok();
-        <[_; 2]>::from(safe.iter().partition::<Vec<_>, _>(|&&cell| found.as_ref().is_some_and(|found| found.mine_probability(cell) == Some(0.0))))
+        <[_; 2]>::from(safe.iter().partition::<Vec<_>, _>(|&&cell| {
+            found.as_ref().is_some_and(|found| found.mine_probability(cell) == Some(0.0))
+        }))
     }
 
     pub(super) fn chance(&self, cell: (usize, usize)) -> Option<&engine::Chance> {

@@ -56,7 +56,9 @@ const FORMAT: u32 = 1;
 fn fault(fault: Fault) -> Error {
     match fault {
         Fault::Stopped(stop) => Error::stopped(stop),
-        fault if fault.to_string().ends_with("(flags are trusted)") => Error::fault(fault.to_string()).with_remedies(vec![crate::Remedy::IgnoringFlags]),
+        fault if fault.to_string().ends_with("(flags are trusted)") => {
+            Error::fault(fault.to_string()).with_remedies(vec![crate::Remedy::IgnoringFlags])
+        }
         fault => Error::fault(fault.to_string()),
     }
 }

@@ -72,7 +72,8 @@ impl Reader {
 
     /// Reads a `.mine` file, or a grid as people type and paste them.
     pub fn text(&self, text: &str) -> Result<Reading, Error> {
-        let (position, has_total) = engine::Position::parse(text, self.mines, &self.symbols).map_err(fault)?;
+        let (position, has_total) =
+            engine::Position::parse(text, self.mines, &self.symbols).map_err(fault)?;
         let total = has_total.then_some((position.shape.mines, Total::Given));
         Reading::new(position, total)
     }
@@ -80,9 +81,11 @@ impl Reader {
     /// Reads a PNG or JPEG of a game's window. It is refused if any cell is in doubt.
     pub fn picture(&self, bytes: &[u8]) -> Result<Reading, Error> {
         if !screenshot::is_picture(bytes) && Layout::from_mbf(bytes).is_ok() {
-            return Err(Error::fault("this is a layout of mines, not a position").with_help("`mines play --layout` plays it"));
+            return Err(Error::fault("this is a layout of mines, not a position")
+                .with_help("`mines play --layout` plays it"));
         } else if !screenshot::is_picture(bytes) && Replay::is_one(bytes) {
-            return Err(Error::fault("this is a replay, not a position").with_help("`mines review` goes through it"));
+            return Err(Error::fault("this is a replay, not a position")
+                .with_help("`mines review` goes through it"));
         }
         let shot = screenshot::read(bytes).map_err(|refusal| match refusal {
             Refusal::TooLarge(message) => Error::limit(message, "cut it down to the game's window"),
@@ -90,24 +93,48 @@ impl Reader {
         })?;
         let screenshot::Grid { origin, pitch, size } = shot.grid;
         let counted = shot.counter.map(|left| (left + shot.flags.len(), Total::Counter));
-        let position = engine::Position::new(Shape::new(size[0], size[1], 0).map_err(fault)?, shot.cells).map_err(fault)?;
-        let reading = Reading::new(position, self.mines.map(|mines| (mines, Total::Given)).or(counted))?;
-        Ok(Reading { flags: shot.flags, frame: Some([origin[0], origin[1], pitch[0] * size[0] as f32, pitch[1] * size[1] as f32]), ..reading })
+        let position =
+            engine::Position::new(Shape::new(size[0], size[1], 0).map_err(fault)?, shot.cells)
+                .map_err(fault)?;
+        let reading =
+            Reading::new(position, self.mines.map(|mines| (mines, Total::Given)).or(counted))?;
+        Ok(Reading {
+            flags: shot.flags,
+            frame: Some([
+                origin[0],
+                origin[1],
+                pitch[0] * size[0] as f32,
+                pitch[1] * size[1] as f32,
+            ]),
+            ..reading
+        })
     }
 }
 
 impl Reading {
-    fn new(mut position: engine::Position, total: Option<(usize, Total)>) -> Result<Reading, Error> {
+    fn new(
+        mut position: engine::Position,
+        total: Option<(usize, Total)>,
+    ) -> Result<Reading, Error> {
         let Shape { width, height, .. } = position.shape;
-        let standard = [Board::BEGINNER, Board::INTERMEDIATE, Board::EXPERT].into_iter().find(|board| [(width, height), (height, width)].contains(&(board.width(), board.height())));
-        let (mines, total) = total.or(standard.map(|board| (board.mines(), Total::Standard))).ok_or_else(|| without_total(&position))?;
+        let standard =
+            [Board::BEGINNER, Board::INTERMEDIATE, Board::EXPERT].into_iter().find(|board| {
+                [(width, height), (height, width)].contains(&(board.width(), board.height()))
+            });
+        let (mines, total) = total
+            .or(standard.map(|board| (board.mines(), Total::Standard)))
+            .ok_or_else(|| without_total(&position))?;
         position.shape = Shape::new(width, height, mines).map_err(fault)?;
         Ok(Reading { position: Position(position), total, flags: Vec::new(), frame: None })
     }
 
     /// The picture's flags that stand on cells which the numbers prove safe.
     pub fn refuted_flags(&self, analysis: &Analysis) -> Vec<(usize, usize)> {
-        self.flags.iter().copied().filter(|&flag| analysis.mine_probability(flag) == Some(0.0)).collect()
+        self.flags
+            .iter()
+            .copied()
+            .filter(|&flag| analysis.mine_probability(flag) == Some(0.0))
+            .collect()
     }
 
     /// What the user should know of how it was read, a sentence each.
@@ -115,11 +142,17 @@ impl Reading {
         let (mines, refuted) = (self.position.board().mines(), self.refuted_flags(analysis));
         let total = match self.total {
             Total::Given => None,
-            Total::Counter => Some(format!("The total of {mines} mines is the counter's, with the flags added.")),
-            Total::Standard => Some(format!("The total of {mines} mines is that of a standard board of this size; give the total if yours differs.")),
+            Total::Counter => {
+                Some(format!("The total of {mines} mines is the counter's, with the flags added."))
+            }
+            Total::Standard => Some(format!(
+                "The total of {mines} mines is that of a standard board of this size; give the total if yours differs."
+            )),
         };
-        let flags = (!self.flags.is_empty()).then(|| "The picture's flags count as covered cells.".into());
-        let refuted = (!refuted.is_empty()).then(|| format!("Wrong flags, on safe cells: {}", cell_list(&refuted)));
+        let flags =
+            (!self.flags.is_empty()).then(|| "The picture's flags count as covered cells.".into());
+        let refuted = (!refuted.is_empty())
+            .then(|| format!("Wrong flags, on safe cells: {}", cell_list(&refuted)));
         [total, flags, refuted].into_iter().flatten().collect()
     }
 
@@ -134,14 +167,24 @@ impl Reading {
 /// Says what the numbers prove whatever the total is.
 fn without_total(position: &engine::Position) -> Error {
     let Shape { width, height, .. } = position.shape;
-    let mut message = format!("the total of mines of this {width}x{height} board is missing, and the risks depend on it");
-    if let Some(found) = position.without_flags().with_any_total().ok().and_then(|padded| Position(padded).analyze().ok()) {
+    let mut message = format!(
+        "the total of mines of this {width}x{height} board is missing, and the risks depend on it"
+    );
+    if let Some(found) = position
+        .without_flags()
+        .with_any_total()
+        .ok()
+        .and_then(|padded| Position(padded).analyze().ok())
+    {
         for (name, mut cells) in [("safe", found.safe()), ("mines", found.mines())] {
             cells.retain(|cell: &Point| cell.1 < height);
             if !cells.is_empty() {
-                message += &format!("; by the numbers alone these are {name}: {}", cell_list(&cells));
+                message +=
+                    &format!("; by the numbers alone these are {name}: {}", cell_list(&cells));
             }
         }
     }
-    Error::fault(message).with_help(format!("start a text with a line such as {width}x{height}x10")).with_remedies(vec![Remedy::TotalOfMines])
+    Error::fault(message)
+        .with_help(format!("start a text with a line such as {width}x{height}x10"))
+        .with_remedies(vec![Remedy::TotalOfMines])
 }

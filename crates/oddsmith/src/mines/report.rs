@@ -96,9 +96,11 @@ impl Analysis {
         );
         let unflagged = |cell: &Point| self.position.cell(*cell) != Some(super::Cell::Flagged);
         let [proved, trusted] = self.apart_from_flags(&self.safe());
-        for (name, cells) in
-            [("Safe", proved), ("Safe only if the flags are right", trusted), ("Mines", self.mines().into_iter().filter(unflagged).collect())]
-        {
+        for (name, cells) in [
+            ("Safe", proved),
+            ("Safe only if the flags are right", trusted),
+            ("Mines", self.mines().into_iter().filter(unflagged).collect()),
+        ] {
             if !cells.is_empty() {
                 text += &format!("{name}: {}\n", cell_list(&cells));
             }

@@ -204,11 +204,16 @@ impl Answer {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn check(&self) -> Result<(), Error> {
-        if let Some(Asked { question, .. }) = self.expected.iter().find(|expected| !expected.is_condition) {
-            return Err(Error::usage(format!("`{question}` is not a condition")).with_help(format!("compare it with something, as in `{question} >= 1/2`")));
+        if let Some(Asked { question, .. }) =
+            self.expected.iter().find(|expected| !expected.is_condition)
+        {
+            return Err(Error::usage(format!("`{question}` is not a condition"))
+                .with_help(format!("compare it with something, as in `{question} >= 1/2`")));
         }
         let unmet = self.expected.iter().filter(|expected| expected.holds() != Some(true));
-        unmet.min_by_key(|expected| expected.holds().is_none()).map_or(Ok(()), |expected| Err(expected.unmet()))
+        unmet
+            .min_by_key(|expected| expected.holds().is_none())
+            .map_or(Ok(()), |expected| Err(expected.unmet()))
     }
 
     /// Adds up slices of one simulation, in any order, into just what a single run gives. Slices
@@ -238,7 +243,8 @@ impl Answer {
         for output in &mut whole.outputs {
             if let Some(counts) = output.counts.take() {
                 let counted = solution::output_of_counts(output.name(), counts, whole.summary);
-                whole.evidence = whole.evidence.map(|_| Figure::from_core(counted.evidence.clone()));
+                whole.evidence =
+                    whole.evidence.map(|_| Figure::from_core(counted.evidence.clone()));
                 *output = Output::new(counted, whole.mode);
             }
         }
@@ -274,7 +280,10 @@ impl Answer {
         }
         self.mode = Mode::Simulate { plays: plays.saturating_add(more), seed };
         for (output, next) in self.outputs.iter_mut().zip(next.outputs) {
-            output.counts.get_or_insert_default().add(next.counts.unwrap_or_default(), self.summary);
+            output
+                .counts
+                .get_or_insert_default()
+                .add(next.counts.unwrap_or_default(), self.summary);
         }
         if self.warnings.len() < next.warnings.len() {
             self.warnings = next.warnings;
@@ -317,7 +326,13 @@ impl Answer {
                 .map(|remark| Diagnostic::from_remark(remark, false, source))
                 .collect(),
             text_warnings: Vec::new(),
- evidence: None, asked: Vec::new(), expected: Vec::new(), found: None, plays: Vec::new(), told: None, situated: !question.situation.is_empty(),
+            evidence: None,
+            asked: Vec::new(),
+            expected: Vec::new(),
+            found: None,
+            plays: Vec::new(),
+            told: None,
+            situated: !question.situation.is_empty(),
             stats: Stats {
                 states,
                 transitions,

@@ -88,7 +88,8 @@ fn output(output: anydice::Output) -> Output {
         variance,
         rest: never(),
         endless: never(),
-        evidence: oddsmith_core::Figure::Exact(1.into()), counts: None,
+        evidence: oddsmith_core::Figure::Exact(1.into()),
+        counts: None,
     }
 }
 

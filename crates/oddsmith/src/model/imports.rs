@@ -28,10 +28,13 @@ impl Model {
         text: &str,
         mut read: impl FnMut(&Path) -> Result<String, String>,
     ) -> Result<String, Error> {
-        if !text.contains("import") || super::Language::of_file(&path.as_ref().to_string_lossy()) != super::Language::Odds {
+        if !text.contains("import")
+            || super::Language::of_file(&path.as_ref().to_string_lossy()) != super::Language::Odds
+        {
             return Ok(text.into());
         }
-        let mut joiner = Joiner { read: &mut read, open: Vec::new(), done: Vec::new(), imported: String::new() };
+        let mut joiner =
+            Joiner { read: &mut read, open: Vec::new(), done: Vec::new(), imported: String::new() };
         let own = joiner.take_in(plain(path.as_ref()), text)?;
         Ok(own + &joiner.imported)
     }
@@ -50,19 +53,36 @@ impl Joiner<'_> {
     fn take_in(&mut self, path: PathBuf, text: &str) -> Result<String, Error> {
         let source = Source::new(&path.to_string_lossy(), text);
         let outline = oddsmith_lang::outline(text).map_err(|found| refusal(found, &source))?;
-        let refuse = |message: String, span, help: &str| refusal(vec![Diagnostic::error(message, span).with_help(help)], &source);
+        let refuse = |message: String, span, help: &str| {
+            refusal(vec![Diagnostic::error(message, span).with_help(help)], &source)
+        };
         if let Some(span) = outline.other.filter(|_| !self.open.is_empty()) {
-            return Err(refuse("an imported file holds only functions and consts".into(), span, "move this to the model that imports it"));
+            return Err(refuse(
+                "an imported file holds only functions and consts".into(),
+                span,
+                "move this to the model that imports it",
+            ));
         }
-        let (mut blanked, folder) = (text.to_string(), path.parent().unwrap_or(Path::new("")).to_path_buf());
+        let (mut blanked, folder) =
+            (text.to_string(), path.parent().unwrap_or(Path::new("")).to_path_buf());
         self.open.push(path);
         for (name, span) in outline.imports {
-            blanked.replace_range(span.start as usize..span.end as usize, &" ".repeat((span.end - span.start) as usize));
+            blanked.replace_range(
+                span.start as usize..span.end as usize,
+                &" ".repeat((span.end - span.start) as usize),
+            );
             let path = plain(&folder.join(name.replace('\\', "/")));
             if self.open.contains(&path) {
-                return Err(refuse("this import goes round in a circle".into(), span, "put what both files need in a third"));
+                return Err(refuse(
+                    "this import goes round in a circle".into(),
+                    span,
+                    "put what both files need in a third",
+                ));
             } else if self.done.len() + self.open.len() > MOST_FILES {
-                return Err(Error::limit(format!("a model may import {MOST_FILES} files"), "join some of them"));
+                return Err(Error::limit(
+                    format!("a model may import {MOST_FILES} files"),
+                    "join some of them",
+                ));
             } else if !self.done.contains(&path) {
                 let help = "the path starts from the folder of the file that imports it";
                 let text = (self.read)(&path).map_err(|cause| refuse(cause, span, help))?;

@@ -25,14 +25,14 @@ use oddsmith_lang::tree::{Kind, Program};
 pub use answer::{Answer, Stats};
 pub use best_play::{BestPlay, Decision};
 pub use find::Aim;
-pub use plays::{Play, Plays, Roll};
-pub use questions::Asked;
-pub use within::Diagnosis;
 pub use language::Language;
 pub use options::{Mode, Options};
 pub use output::Output;
+pub use plays::{Play, Plays, Roll};
+pub use questions::Asked;
 pub(crate) use sums::Sums;
 pub use sweep::Sweep;
+pub use within::Diagnosis;
 
 use crate::diagnostic::Source;
 use crate::{Diagnostic, Error, ErrorKind, Place, Remedy, Value};
@@ -92,6 +92,8 @@ pub struct Param {
     pub default: String,
     /// Where the default is written.
     pub place: Place,
+    /// Whether it is a record, a map or a bag, and so takes keys with values.
+    pub is_keyed: bool,
 }
 
 impl Model {
@@ -132,7 +134,7 @@ impl Model {
                     return error;
                 }
                 Error::fault("this is an AnyDice program, not a model").with_help(
-                    "to run it, end its file's name in `.anydice`, or give the language as `anydice`",
+                    "to run it, give the language as `anydice`, or end its file's name in `.anydice`",
                 )
             }),
             Language::AnyDice => Ok(Model {
@@ -169,7 +171,14 @@ impl Model {
         let params = program.globals.iter().filter(|global| global.is_param).map(|global| {
             let place = self.source.spanned(global.value.span);
             let default = self.source.text()[place.start..place.end].to_string();
-            Param { name: global.name.clone(), default, place }
+            let kind = &global.value.kind;
+            let is_keyed = match kind {
+                oddsmith_lang::tree::Kind::Tuple(parts) => {
+                    parts.form != oddsmith_lang::tree::Form::Plain
+                }
+                kind => matches!(kind, oddsmith_lang::tree::Kind::Bag(_)),
+            };
+            Param { name: global.name.clone(), default, place, is_keyed }
         });
         let mut params: Vec<Param> = params.collect();
         params.sort_by_key(|param| param.place.start);
@@ -222,14 +231,24 @@ impl Model {
     pub fn solve(&self, options: &Options) -> Result<Answer, Error> {
         if let Some((param, values, aim)) = &options.find {
             oddsmith_core::beyond_starter();
-            return find::Search { model: self, options: Options { find: None, ..options.clone() }, param }.run(values, aim);
+            return find::Search {
+                model: self,
+                options: Options { find: None, ..options.clone() },
+                param,
+            }
+            .run(values, aim);
         } else if let Some(time) = options.within.filter(|_| !cfg!(target_family = "wasm")) {
             return self.solve_within(&Options { within: None, ..options.clone() }, time);
         }
         let answer = match &self.rules {
             Rules::Odds(program) => self.solve_program(program, options),
-            Rules::AnyDice(_) if !options.asked.is_empty() || !options.expected.is_empty() || options.plays.is_some() => {
-                Err(Error::usage("an AnyDice program takes no questions").with_help("write it as a model"))
+            Rules::AnyDice(_)
+                if !options.asked.is_empty()
+                    || !options.expected.is_empty()
+                    || options.plays.is_some() =>
+            {
+                Err(Error::usage("an AnyDice program takes no questions")
+                    .with_help("write it as a model"))
             }
             Rules::AnyDice(program) => anydice::solve(program, &self.source, options),
         };
@@ -246,26 +265,50 @@ impl Model {
             return Err(Error::usage("the model has no choice to make, in any situation"));
         }
         let texts = [&options.asked[..], &options.expected].concat();
-        let questions = if texts.is_empty() { None } else {
+        let questions = if texts.is_empty() {
+            None
+        } else {
             oddsmith_core::beyond_starter();
             Some(questions::Questions::new(self, &texts)?)
         };
         let own = question.output.map_or(0..program.outputs.len(), |only| only..only + 1);
-        let own: Vec<_> = own.filter(|_| !options.only_asks).map(|output| (output, question.summary)).collect();
-        let added = questions.as_ref().map(|questions| questions.wanted(matches!(options.mode, Mode::Simulate { .. }))).unwrap_or_default();
+        let own: Vec<_> =
+            own.filter(|_| !options.only_asks).map(|output| (output, question.summary)).collect();
+        let added = questions
+            .as_ref()
+            .map(|questions| questions.wanted(matches!(options.mode, Mode::Simulate { .. })))
+            .unwrap_or_default();
         question.wanted = Some([&own[..], &added].concat());
-        let (solved, source) = questions.as_ref().map_or((program, &self.source), |questions| (&questions.program, &questions.source));
-        let mut solution = oddsmith_lang::solve(solved, &question, &options.control.0).map_err(|failure| explain(failure, source))?;
-        let evidence = solution.outputs.first().filter(|_| program.observes()).map(|output| crate::Figure::from_core(output.evidence.clone()));
+        let (solved, source) = questions
+            .as_ref()
+            .map_or((program, &self.source), |questions| (&questions.program, &questions.source));
+        let mut solution = oddsmith_lang::solve(solved, &question, &options.control.0)
+            .map_err(|failure| explain(failure, source))?;
+        let evidence = solution
+            .outputs
+            .first()
+            .filter(|_| program.observes())
+            .map(|output| crate::Figure::from_core(output.evidence.clone()));
         let given = evidence.as_ref().filter(|_| options.plays != Some(Plays::All));
-        let plays = solution.plays.drain(..).map(|play| Play::new(play, given, &self.source)).collect();
+        let plays =
+            solution.plays.drain(..).map(|play| Play::new(play, given, &self.source)).collect();
         let text_warnings = self.warnings.iter().map(|one| one.message().into()).collect();
-        let mut answer = Answer { evidence, plays, told: options.plays.clone(), text_warnings, ..Answer::new(solution, &question, &self.source) };
+        let mut answer = Answer {
+            evidence,
+            plays,
+            told: options.plays.clone(),
+            text_warnings,
+            ..Answer::new(solution, &question, &self.source)
+        };
         if options.first_play.is_none() && !answer.outputs.is_empty() {
             answer = answer.with_plays_kept()?;
         }
         if let Some(questions) = questions {
-            let outputs: Vec<_> = added.iter().map(|wanted| wanted.0).zip(answer.outputs.split_off(own.len())).collect();
+            let outputs: Vec<_> = added
+                .iter()
+                .map(|wanted| wanted.0)
+                .zip(answer.outputs.split_off(own.len()))
+                .collect();
             answer.asked = questions.answer(&outputs, &answer)?;
             answer.expected = answer.asked.split_off(options.asked.len());
             answer.params.retain(|param| self.kind_of(&param.0).is_some());
@@ -281,18 +324,34 @@ impl Model {
     /// assert!(model.set_table("arms", || Ok::<_, oddsmith::Error>("Name;Die\naxe;12\n".into())).unwrap().is_ok());
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
-    pub fn set_table<E: From<Error>>(&self, param: &str, read: impl FnOnce() -> Result<String, E>) -> Option<Result<Model, E>> {
+    pub fn set_table<E: From<Error>>(
+        &self,
+        param: &str,
+        read: impl FnOnce() -> Result<String, E>,
+    ) -> Option<Result<Model, E>> {
         let kind = self.kind_of(param).filter(|kind| **kind != Kind::Label)?;
-        let refuse = |cause: &str| Error::usage(format!("cannot set `{param}` from that file: {}", crate::text::for_terminal(cause)));
+        let refuse = |cause: &str| {
+            Error::usage(format!(
+                "cannot set `{param}` from that file: {}",
+                crate::text::for_terminal(cause)
+            ))
+        };
         Some(read().and_then(|text| match kind.is_collection() {
-            true => Ok(self.set(param, oddsmith_lang::setting_of_table(kind, &text).map_err(|cause| refuse(&cause))?)?),
+            true => Ok(self.set(
+                param,
+                oddsmith_lang::setting_of_table(kind, &text).map_err(|cause| refuse(&cause))?,
+            )?),
             false => Err(refuse("it is no list or bag").into()),
         }))
     }
 
     fn kind_of(&self, param: &str) -> Option<&Kind> {
         let Rules::Odds(program) = &self.rules else { return None };
-        program.globals.iter().find(|global| global.is_param && global.name == param).map(|global| &global.value.kind)
+        program
+            .globals
+            .iter()
+            .find(|global| global.is_param && global.name == param)
+            .map(|global| &global.value.kind)
     }
 
     /// The optimised code of each output, for people who work on the compiler. Its form may change.
@@ -360,7 +419,11 @@ impl Model {
 }
 
 fn explain(failure: Failure, source: &Source) -> Error {
-    let remedies = if let Failure::Limit { limit, .. } = &failure { Remedy::of(limit.remedies) } else { Vec::new() };
+    let remedies = if let Failure::Limit { limit, .. } = &failure {
+        Remedy::of(limit.remedies)
+    } else {
+        Vec::new()
+    };
     let (kind, remark, play) = match failure {
         Failure::Fault { remark, play } => (ErrorKind::Fault, remark, play),
         Failure::Limit { limit, span } => {

@@ -210,7 +210,14 @@ impl Options {
     /// The options for working out one question and nothing else.
     pub(super) fn only_asking(&self, question: &str) -> Options {
         let plain = Question { strategy: false, situation: Vec::new(), ..self.question.clone() };
-        Options { asked: vec![question.into()], expected: Vec::new(), only_asks: true, plays: None, question: plain, ..self.clone() }
+        Options {
+            asked: vec![question.into()],
+            expected: Vec::new(),
+            only_asks: true,
+            plays: None,
+            question: plain,
+            ..self.clone()
+        }
     }
 
     /// Turns off the optimiser's pass of this name, or all of them for `all`. Names may change.
@@ -245,11 +252,20 @@ impl Options {
         }
         let asks = !self.asked.is_empty() || !self.expected.is_empty();
         if asks && (matches!(self.mode, Mode::Modulo(_)) || self.first_play.is_some()) {
-            return Err(Error::usage("a question cannot be answered from residues, or from a slice of a simulation"));
-        } else if self.question.sampled && matches!(self.mode, Mode::Simulate { .. }) && self.first_play.is_some() {
+            return Err(Error::usage(
+                "a question cannot be answered from residues, or from a slice of a simulation",
+            ));
+        } else if self.question.sampled
+            && matches!(self.mode, Mode::Simulate { .. })
+            && self.first_play.is_some()
+        {
             return Err(Error::usage("a strategy cannot be sampled in slices"));
         }
-        Ok(Question { mode: self.engine_mode()?, plays: self.plays.as_ref().map(Plays::for_engine), ..self.question.clone() })
+        Ok(Question {
+            mode: self.engine_mode()?,
+            plays: self.plays.as_ref().map(Plays::for_engine),
+            ..self.question.clone()
+        })
     }
 
     /// The question for a model with these outputs, if the options make sense.

@@ -64,7 +64,10 @@ impl Plays {
     pub(super) fn for_engine(&self) -> solution::Plays {
         match self {
             Plays::Likeliest { outcome, count } => {
-                let outcome = outcome.trim().parse::<crate::Fraction>().map_or(outcome.clone(), |number| number.to_string());
+                let outcome = outcome
+                    .trim()
+                    .parse::<crate::Fraction>()
+                    .map_or(outcome.clone(), |number| number.to_string());
                 solution::Plays::Likeliest { outcome, count: *count }
             }
             Plays::All => solution::Plays::All,
@@ -81,7 +84,12 @@ impl Play {
             variables: super::answer::named_values(roll.variables),
         };
         let chance = Figure::from_core(play.chance);
-        let given = evidence.and_then(|evidence| Interval::of(&chance).over(&Interval::of(evidence)));
-        Play { rolls: play.rolls.into_iter().map(roll).collect(), chance: given.map_or(chance, |given| given.figure()), outcome: play.outcome.map(Value::from_core) }
+        let given =
+            evidence.and_then(|evidence| Interval::of(&chance).over(&Interval::of(evidence)));
+        Play {
+            rolls: play.rolls.into_iter().map(roll).collect(),
+            chance: given.map_or(chance, |given| given.figure()),
+            outcome: play.outcome.map(Value::from_core),
+        }
     }
 }

@@ -48,10 +48,17 @@ impl Asked {
 
     /// Says that a condition is not known to hold.
     pub(super) fn unmet(&self) -> Error {
-        let measures: Vec<_> = self.measures.iter().map(|(text, figure)| format!("{text} is {}", figure.with_margin(10))).collect();
+        let measures: Vec<_> = self
+            .measures
+            .iter()
+            .map(|(text, figure)| format!("{text} is {}", figure.with_margin(10)))
+            .collect();
         match self.holds() {
             Some(_) => Error::new(ErrorKind::Unmet, format!("`{}` does not hold", self.question)),
-            None => Error::new(ErrorKind::Limit, format!("the bounds cannot tell whether `{}` holds", self.question)),
+            None => Error::new(
+                ErrorKind::Limit,
+                format!("the bounds cannot tell whether `{}` holds", self.question),
+            ),
         }
         .with_help(measures.join(", and "))
     }
@@ -73,27 +80,49 @@ impl Questions {
             spans.push(Span::new(text.len() - question.len(), text.len()));
         }
         let source = Source::new(model.source.name(), &text);
-        let asking = question::ask(&text, model.source.text().len(), &spans, &model.settings, model.outputs());
+        let asking = question::ask(
+            &text,
+            model.source.text().len(),
+            &spans,
+            &model.settings,
+            model.outputs(),
+        );
         let asking = asking.map_err(|mut found| {
-            for unknown in found.iter_mut().filter(|one| one.message.starts_with("there is no variable")) {
-                unknown.help = Some(format!("a question sees the params, the consts and the outputs: `{}`", model.outputs().join("`, `")));
+            for unknown in
+                found.iter_mut().filter(|one| one.message.starts_with("there is no variable"))
+            {
+                unknown.help = Some(format!(
+                    "a question sees the params, the consts and the outputs: `{}`",
+                    model.outputs().join("`, `")
+                ));
             }
             Error::of(ErrorKind::Usage, refusal(found, &source).diagnostics().to_vec())
         })?;
-        Ok(Questions { program: Arc::new(asking.program), source, formulas: asking.formulas.into_iter().zip(spans).collect() })
+        Ok(Questions {
+            program: Arc::new(asking.program),
+            source,
+            formulas: asking.formulas.into_iter().zip(spans).collect(),
+        })
     }
 
     /// The added outputs that must be solved, each with whether a summary will do.
     pub(super) fn wanted(&self, simulates: bool) -> Vec<(usize, bool)> {
-        let (mut wanted, mut formulas) = (Vec::new(), self.formulas.iter().map(|pair| &pair.0).collect::<Vec<_>>());
+        let (mut wanted, mut formulas) =
+            (Vec::new(), self.formulas.iter().map(|pair| &pair.0).collect::<Vec<_>>());
         while let Some(formula) = formulas.pop() {
             match formula {
-                Formula::Measure(Measure { statistic, output, given }, _) => match (statistic, given) {
-                    (Statistic::Percentile(share), _) => (formulas.push(share), wanted.push((*output, false))).0,
-                    (Statistic::Chance, _) => wanted.push((*output, false)),
-                    (_, Some(given)) if !simulates => wanted.extend(given.map(|output| (output, true))),
-                    _ => wanted.push((*output, true)),
-                },
+                Formula::Measure(Measure { statistic, output, given }, _) => {
+                    match (statistic, given) {
+                        (Statistic::Percentile(share), _) => {
+                            (formulas.push(share), wanted.push((*output, false))).0
+                        }
+                        (Statistic::Chance, _) => wanted.push((*output, false)),
+                        (_, Some(given)) if !simulates => {
+                            wanted.extend(given.map(|output| (output, true)))
+                        }
+                        _ => wanted.push((*output, true)),
+                    }
+                }
                 Formula::Apply(_, operands, _) => formulas.extend(operands),
                 Formula::If(parts) => formulas.extend(&**parts),
                 Formula::Number(_) | Formula::Constant(_) => {}
@@ -103,13 +132,27 @@ impl Questions {
     }
 
     /// `outputs` are those that were wanted, with their numbers.
-    pub(super) fn answer(&self, outputs: &[(usize, Output)], answer: &Answer) -> Result<Vec<Asked>, Error> {
+    pub(super) fn answer(
+        &self,
+        outputs: &[(usize, Output)],
+        answer: &Answer,
+    ) -> Result<Vec<Asked>, Error> {
         let asked = |(formula, span): &(Formula, Span)| {
-            let mut reckoner = Reckoner { source: &self.source, outputs, answer, measures: Vec::new() };
+            let mut reckoner =
+                Reckoner { source: &self.source, outputs, answer, measures: Vec::new() };
             let figure = reckoner.value(formula)?.figure();
-            let is_chance = matches!(formula, Formula::Measure(Measure { statistic: Statistic::Chance, .. }, _));
+            let is_chance = matches!(
+                formula,
+                Formula::Measure(Measure { statistic: Statistic::Chance, .. }, _)
+            );
             let question = span.text(self.source.text()).trim().into();
-            Ok(Asked { question, figure, is_chance, is_condition: reckoner.is_condition(formula), measures: reckoner.measures })
+            Ok(Asked {
+                question,
+                figure,
+                is_chance,
+                is_condition: reckoner.is_condition(formula),
+                measures: reckoner.measures,
+            })
         };
         self.formulas.iter().map(asked).collect()
     }
@@ -136,7 +179,9 @@ impl Reckoner<'_> {
         use Builtin::*;
         match formula {
             Formula::Apply(Eq | Ne | Lt | Le | Gt | Ge | Not, ..) => true,
-            Formula::Apply(Min | Max, operands, _) => operands.iter().all(|operand| self.is_condition(operand)),
+            Formula::Apply(Min | Max, operands, _) => {
+                operands.iter().all(|operand| self.is_condition(operand))
+            }
             Formula::If(parts) => parts[1..].iter().all(|part| self.is_condition(part)),
             Formula::Constant(name) => matches!(self.constant(name), Some(Value::Bool(_))),
             _ => false,
@@ -148,7 +193,11 @@ impl Reckoner<'_> {
             Formula::Number(number) => Ok(Interval::exactly(number.to_big())),
             Formula::Constant(name) => {
                 let number = self.constant(name).and_then(Value::to_number);
-                number.map(|number| Interval::exactly(number.0)).ok_or_else(|| Error::usage("a question works with numbers and conditions, not with labels or lists"))
+                number.map(|number| Interval::exactly(number.0)).ok_or_else(|| {
+                    Error::usage(
+                        "a question works with numbers and conditions, not with labels or lists",
+                    )
+                })
             }
             Formula::Measure(measure, span) => {
                 let value = self.measure(measure, *span)?;
@@ -157,45 +206,102 @@ impl Reckoner<'_> {
             }
             Formula::If(parts) => match self.value(&parts[0])?.truth() {
                 Some(truth) => self.value(&parts[if truth { 1 } else { 2 }]),
-                None => Err(Error::limit("the bounds cannot tell which branch of the question's `if` to take", "")),
+                None => Err(Error::limit(
+                    "the bounds cannot tell which branch of the question's `if` to take",
+                    "",
+                )),
             },
             Formula::Apply(builtin, operands, span) => {
-                let operands: Vec<Interval> = operands.iter().map(|operand| self.value(operand)).collect::<Result<_, _>>()?;
-                let cause = if *builtin == Builtin::Pow { "a power must be whole, and from 0 to 1,000" } else { "this divides by something that is, or may be, 0" };
-                applied(*builtin, &operands).ok_or_else(|| self.refuse(ErrorKind::Fault, cause, *span))
+                let operands: Vec<Interval> =
+                    operands.iter().map(|operand| self.value(operand)).collect::<Result<_, _>>()?;
+                let cause = if *builtin == Builtin::Pow {
+                    "a power must be whole, and from 0 to 1,000"
+                } else {
+                    "this divides by something that is, or may be, 0"
+                };
+                applied(*builtin, &operands)
+                    .ok_or_else(|| self.refuse(ErrorKind::Fault, cause, *span))
             }
         }
     }
 
     fn output(&self, index: usize) -> &Output {
-        &self.outputs.iter().find(|output| output.0 == index).expect("what is measured was wanted").1
+        &self
+            .outputs
+            .iter()
+            .find(|output| output.0 == index)
+            .expect("what is measured was wanted")
+            .1
     }
 
     fn measure(&mut self, measure: &Measure, span: Span) -> Result<Interval, Error> {
-        let share = if let Statistic::Percentile(share) = &measure.statistic { Some(self.value(share)?) } else { None };
-        let never = || self.refuse(ErrorKind::Fault, "this has nothing to measure: no play ends so that it counts", span);
+        let share = if let Statistic::Percentile(share) = &measure.statistic {
+            Some(self.value(share)?)
+        } else {
+            None
+        };
+        let never = || {
+            self.refuse(
+                ErrorKind::Fault,
+                "this has nothing to measure: no play ends so that it counts",
+                span,
+            )
+        };
         let (mean, variance) = match (&measure.statistic, measure.given) {
-            (Statistic::Mean | Statistic::Variance | Statistic::Deviation, Some([zeroed, given])) if !matches!(self.answer.mode, Mode::Simulate { .. }) => {
+            (
+                Statistic::Mean | Statistic::Variance | Statistic::Deviation,
+                Some([zeroed, given]),
+            ) if !matches!(self.answer.mode, Mode::Simulate { .. }) => {
                 let moments = |output: usize| moments(self.output(output)).ok_or_else(never);
                 let ((mean, variance), (chance, _)) = (moments(zeroed)?, moments(given)?);
                 let square = |number: &Interval| number.join(number, |a, b| a * b);
-                let (squares, mean) = (variance.join(&square(&mean), |a, b| a + b), mean.over(&chance).ok_or_else(never)?);
-                let variance = squares.over(&chance).ok_or_else(never)?.join(&square(&mean), |a, b| (a - b).max(RBig::ZERO));
+                let (squares, mean) = (
+                    variance.join(&square(&mean), |a, b| a + b),
+                    mean.over(&chance).ok_or_else(never)?,
+                );
+                let variance = squares
+                    .over(&chance)
+                    .ok_or_else(never)?
+                    .join(&square(&mean), |a, b| (a - b).max(RBig::ZERO));
                 (mean, variance)
             }
             (statistic, given) => {
-                let recounted = given.and_then(|_| recounted(self.output(measure.output), self.answer.mode));
+                let recounted =
+                    given.and_then(|_| recounted(self.output(measure.output), self.answer.mode));
                 let output = recounted.as_ref().unwrap_or(self.output(measure.output));
                 match (statistic, share) {
                     (_, Some(share)) => {
-                        let share = share.bounds.filter(|[low, high]| low == high && (RBig::ZERO..=RBig::from(100)).contains(low));
-                        let [share, _] = share.ok_or_else(|| self.refuse(ErrorKind::Usage, "a percentile is an exact number from 0 to 100", span))?;
-                        let open = || self.refuse(ErrorKind::Limit, "too little is listed to tell this percentile", span);
-                        return if output.outcomes.iter().any(counts) { percentile(output, share / RBig::from(100)).ok_or_else(open) } else { Err(never()) };
+                        let share = share.bounds.filter(|[low, high]| {
+                            low == high && (RBig::ZERO..=RBig::from(100)).contains(low)
+                        });
+                        let [share, _] = share.ok_or_else(|| {
+                            self.refuse(
+                                ErrorKind::Usage,
+                                "a percentile is an exact number from 0 to 100",
+                                span,
+                            )
+                        })?;
+                        let open = || {
+                            self.refuse(
+                                ErrorKind::Limit,
+                                "too little is listed to tell this percentile",
+                                span,
+                            )
+                        };
+                        return if output.outcomes.iter().any(counts) {
+                            percentile(output, share / RBig::from(100)).ok_or_else(open)
+                        } else {
+                            Err(never())
+                        };
                     }
                     (Statistic::Chance, _) => {
-                        let [yes, no] = [true, false].map(|truth| Interval::of(&output.probability(truth)));
-                        return if given.is_none() || recounted.is_some() { Ok(yes) } else { share_of(&yes, &no).ok_or_else(never) };
+                        let [yes, no] =
+                            [true, false].map(|truth| Interval::of(&output.probability(truth)));
+                        return if given.is_none() || recounted.is_some() {
+                            Ok(yes)
+                        } else {
+                            share_of(&yes, &no).ok_or_else(never)
+                        };
                     }
                     _ => moments(output).ok_or_else(never)?,
                 }
@@ -211,7 +317,9 @@ impl Reckoner<'_> {
 
 fn applied(builtin: Builtin, operands: &[Interval]) -> Option<Interval> {
     let (a, b, zero) = (&operands[0], &operands[operands.len() - 1], Interval::exactly(0));
-    let all = |operation: fn(RBig, RBig) -> RBig| operands.iter().cloned().reduce(|a, b| a.join(&b, |a, b| operation(a.clone(), b.clone())));
+    let all = |operation: fn(RBig, RBig) -> RBig| {
+        operands.iter().cloned().reduce(|a, b| a.join(&b, |a, b| operation(a.clone(), b.clone())))
+    };
     Some(match builtin {
         Builtin::Add => all(|a, b| a + b)?,
         Builtin::Sub => all(|a, b| a - b)?,
@@ -220,12 +328,15 @@ fn applied(builtin: Builtin, operands: &[Interval]) -> Option<Interval> {
         Builtin::Max => all(RBig::max)?,
         Builtin::Div => a.over(b)?,
         Builtin::Pow => {
-            let times = b.figure().exact()?.to_i64().filter(|times| (0..=HIGHEST_POWER).contains(times))?;
+            let times =
+                b.figure().exact()?.to_i64().filter(|times| (0..=HIGHEST_POWER).contains(times))?;
             (0..times).fold(Interval::exactly(1), |power, _| power.join(a, |a, b| a * b))
         }
         Builtin::Neg => zero.join(a, |a, b| a - b),
         Builtin::Abs => {
-            let sizes = |[low, high]: &[RBig; 2]| [low.clone().max(-high).max(RBig::ZERO), high.clone().max(-low)];
+            let sizes = |[low, high]: &[RBig; 2]| {
+                [low.clone().max(-high).max(RBig::ZERO), high.clone().max(-low)]
+            };
             Interval { value: a.value.clone().abs(), bounds: a.bounds.as_ref().map(sizes) }
         }
         Builtin::Floor => a.join(&zero, |a, _| a.floor().into()),
@@ -269,7 +380,8 @@ fn percentile(output: &Output, share: RBig) -> Option<Interval> {
         let (low, high) = output.quantile_bounds(&Fraction(share))?;
         return Some(Interval { value: number(low)?, bounds: Some([number(low)?, number(high)?]) });
     }
-    let chances: Vec<[RBig; 2]> = listed.iter().map(|outcome| Interval::of(&outcome.1).bounds).collect::<Option<_>>()?;
+    let chances: Vec<[RBig; 2]> =
+        listed.iter().map(|outcome| Interval::of(&outcome.1).bounds).collect::<Option<_>>()?;
     let [_, rest] = Interval::of(&output.rest).bounds?;
     // At its least the percentile has all that is in doubt at or below it; at its most, above it.
     let [low, high] = [1, 0].map(|side| {

@@ -139,7 +139,9 @@ impl Stored for Plays {
 
     fn restore(json: &Json) -> Option<Plays> {
         match json[0].as_str()? {
-            "likeliest" => Some(Plays::Likeliest { outcome: get(&json[1])?, count: get(&json[2])? }),
+            "likeliest" => {
+                Some(Plays::Likeliest { outcome: get(&json[1])?, count: get(&json[2])? })
+            }
             "all" => Some(Plays::All),
             "sample" => Some(Plays::Sample { seed: get(&json[1])? }),
             _ => None,
@@ -317,7 +319,9 @@ impl Stored for Counts {
             cut: get(&json[1])?,
             discarded: get(&json[2])?,
             range: get(&json[3])?,
-            grain: json[4].as_u64().map_or(Some(0), |grain| (grain < 64).then_some(grain as u32))?,
+            grain: json[4]
+                .as_u64()
+                .map_or(Some(0), |grain| (grain < 64).then_some(grain as u32))?,
         })
     }
 }
@@ -331,7 +335,15 @@ fn to_core(value: Value) -> Option<Core> {
         Value::Tuple(items) => each(items).map(Core::Tuple),
         Value::List(items) => each(items).map(Core::List),
         Value::Bag(items) => each(items).map(Core::Bag),
-        Value::Record(parts) => parts.into_iter().map(|(name, part)| Some((name, to_core(part)?))).collect::<Option<_>>().map(Core::Record),
-        Value::Map(entries) => entries.into_iter().map(|(key, value)| to_core(key).zip(to_core(value))).collect::<Option<_>>().map(Core::Map),
+        Value::Record(parts) => parts
+            .into_iter()
+            .map(|(name, part)| Some((name, to_core(part)?)))
+            .collect::<Option<_>>()
+            .map(Core::Record),
+        Value::Map(entries) => entries
+            .into_iter()
+            .map(|(key, value)| to_core(key).zip(to_core(value)))
+            .collect::<Option<_>>()
+            .map(Core::Map),
     }
 }

@@ -85,14 +85,22 @@ impl Model {
         self.runs(sweeps, options, false)
     }
 
-    fn runs(&self, sweeps: &[Sweep], options: &Options, stops_at_error: bool) -> Result<Vec<Run>, Error> {
+    fn runs(
+        &self,
+        sweeps: &[Sweep],
+        options: &Options,
+        stops_at_error: bool,
+    ) -> Result<Vec<Run>, Error> {
         if sweeps.is_empty() {
             return Ok(vec![(Vec::new(), self.solve(options))]);
         }
         let runs = count_runs(sweeps)?;
         options.question(self.outputs())?;
         let at_once = rayon::current_num_threads().min(runs);
-        let options = &Options { within: options.within.map(|time| time.mul_f64(at_once as f64 / runs as f64)), ..options.clone() };
+        let options = &Options {
+            within: options.within.map(|time| time.mul_f64(at_once as f64 / runs as f64)),
+            ..options.clone()
+        };
         let done = Arc::new(AtomicUsize::new(0));
         let first_failed = Arc::new(AtomicUsize::new(usize::MAX));
         let run = |index: usize| {
@@ -122,7 +130,8 @@ impl Model {
             (settings_of_run(sweeps, index), result)
         };
         // Runs are begun in order, so that a sweep that is stopped has its first rows.
-        let mut results: Vec<_> = (0..runs).par_bridge().map(|index| (index, counted(index))).collect();
+        let mut results: Vec<_> =
+            (0..runs).par_bridge().map(|index| (index, counted(index))).collect();
         results.sort_by_key(|result| result.0);
         Ok(results.into_iter().map(|result| result.1).collect())
     }

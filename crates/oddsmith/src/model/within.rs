@@ -47,14 +47,30 @@ impl Model {
         let Rules::Odds(program) = &self.rules else { return Diagnosis::default() };
         let simulated = matches!(options.mode, Mode::Simulate { .. });
         let control = until(&options.control, Instant::now() + 2 * GLANCE);
-        let survey = options.question(self.outputs()).ok().filter(|_| !simulated).and_then(|question| oddsmith_lang::survey(program, &question, &control.0));
-        let glance = Options { output: options.output.clone(), control: options.control.clone(), ..Options::new() };
+        let survey = options
+            .question(self.outputs())
+            .ok()
+            .filter(|_| !simulated)
+            .and_then(|question| oddsmith_lang::survey(program, &question, &control.0));
+        let glance = Options {
+            output: options.output.clone(),
+            control: options.control.clone(),
+            ..Options::new()
+        };
         let estimate = self.simulate_within(&glance.summary(options.question.summary), GLANCE).ok();
-        let (busiest, growth) = survey.map(|survey| (survey.busiest, survey.layers)).unwrap_or_default();
+        let (busiest, growth) =
+            survey.map(|survey| (survey.busiest, survey.layers)).unwrap_or_default();
         let place = busiest.as_ref().map(|busiest| self.source.spanned(busiest.span));
-        let has_mean = estimate.as_ref().is_some_and(|answer| answer.outputs().iter().all(super::answer::is_numeric));
-        let remedies = [(Remedy::Floats, true), (Remedy::Summary, has_mean), (Remedy::Simulation, estimate.is_some())];
-        let remedies: Vec<Remedy> = remedies.into_iter().filter_map(|(remedy, fits)| fits.then_some(remedy)).collect();
+        let has_mean = estimate
+            .as_ref()
+            .is_some_and(|answer| answer.outputs().iter().all(super::answer::is_numeric));
+        let remedies = [
+            (Remedy::Floats, true),
+            (Remedy::Summary, has_mean),
+            (Remedy::Simulation, estimate.is_some()),
+        ];
+        let remedies: Vec<Remedy> =
+            remedies.into_iter().filter_map(|(remedy, fits)| fits.then_some(remedy)).collect();
         Diagnosis {
             busiest: place.map(|place| (place, self.source.line_of(place))),
             variables: busiest.map(|busiest| busiest.variables).unwrap_or_default(),
@@ -68,11 +84,17 @@ impl Model {
     pub(super) fn that_may_help(&self, remedies: &[Remedy], options: &Options) -> Vec<Remedy> {
         let simulates = matches!(options.mode, Mode::Simulate { .. });
         let fitting = |&remedy: &Remedy| match remedy {
-            Remedy::Floats => matches!(options.mode, Mode::Exact | Mode::Modulo(_)).then_some(remedy),
+            Remedy::Floats => {
+                matches!(options.mode, Mode::Exact | Mode::Modulo(_)).then_some(remedy)
+            }
             Remedy::Fractions => matches!(options.mode, Mode::Auto | Mode::Float).then_some(remedy),
             Remedy::Summary => (!options.question.summary && !self.has_choices()).then_some(remedy),
-            Remedy::Simulation if self.has_choices() => (!options.question.sampled).then_some(Remedy::SampledStrategy),
-            Remedy::Simulation => (!simulates && matches!(self.rules, Rules::Odds(_))).then_some(remedy),
+            Remedy::Simulation if self.has_choices() => {
+                (!options.question.sampled).then_some(Remedy::SampledStrategy)
+            }
+            Remedy::Simulation => {
+                (!simulates && matches!(self.rules, Rules::Odds(_))).then_some(remedy)
+            }
             _ => Some(remedy),
         };
         remedies.iter().filter_map(fitting).collect()
@@ -81,26 +103,56 @@ impl Model {
     /// `options` no longer have the time.
     pub(super) fn solve_within(&self, options: &Options, time: Duration) -> Result<Answer, Error> {
         let start = Instant::now();
-        let by = |share: f64, options: Options| self.solve(&options.clone().control(until(&options.control, start + time.mul_f64(share))));
-        let gave_up = |error: &Error| matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) && options.control.0.tick("states", 0, None).is_ok();
+        let by = |share: f64, options: Options| {
+            self.solve(
+                &options.clone().control(until(&options.control, start + time.mul_f64(share))),
+            )
+        };
+        let gave_up = |error: &Error| {
+            matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled)
+                && options.control.0.tick("states", 0, None).is_ok()
+        };
         if matches!(self.rules, Rules::AnyDice(_)) {
-            return by(1.0, options.clone()).map_err(|error| if error.kind() == ErrorKind::Cancelled && gave_up(&error) { too_slow(time) } else { error });
+            return by(1.0, options.clone()).map_err(|error| {
+                if error.kind() == ErrorKind::Cancelled && gave_up(&error) {
+                    too_slow(time)
+                } else {
+                    error
+                }
+            });
         }
-        if !matches!(options.mode, Mode::Simulate { .. }) && !(options.question.sampled && self.has_choices()) {
+        if !matches!(options.mode, Mode::Simulate { .. })
+            && !(options.question.sampled && self.has_choices())
+        {
             let mut first = options.clone();
             // A unit of work is about a nanosecond.
             first.question.exact_work = EXACT_WORK.min(time.as_nanos() as u64 / 30);
             match by(SOLVING, first) {
-                Ok(floats) if options.mode == Mode::Auto && floats.mode == Mode::Float && start.elapsed() < time / 3 => {
+                Ok(floats)
+                    if options.mode == Mode::Auto
+                        && floats.mode == Mode::Float
+                        && start.elapsed() < time / 3 =>
+                {
                     return Ok(by(0.9, options.clone().mode(Mode::Exact)).unwrap_or(floats));
                 }
-                Err(error) if gave_up(&error) && options.question.situation.is_empty() && !options.question.strategy => {}
-                Err(error) if gave_up(&error) && error.kind() == ErrorKind::Cancelled => return Err(too_slow(time)),
+                Err(error)
+                    if gave_up(&error)
+                        && options.question.situation.is_empty()
+                        && !options.question.strategy => {}
+                Err(error) if gave_up(&error) && error.kind() == ErrorKind::Cancelled => {
+                    return Err(too_slow(time));
+                }
                 solved => return solved,
             }
         }
         let left = time.saturating_sub(start.elapsed()).max(time / 5);
-        self.simulate_within(options, left).map_err(|error| if error.kind() == ErrorKind::Cancelled && gave_up(&error) { too_slow(time) } else { error })
+        self.simulate_within(options, left).map_err(|error| {
+            if error.kind() == ErrorKind::Cancelled && gave_up(&error) {
+                too_slow(time)
+            } else {
+                error
+            }
+        })
     }
 
     fn simulate_within(&self, options: &Options, time: Duration) -> Result<Answer, Error> {
@@ -109,20 +161,28 @@ impl Model {
             options.mode = Mode::Simulate { plays: MOST_PLAYS, seed: 0 };
         }
         options.question.sampled = true;
-        options.question.clock = Some(Clock(Arc::new(move || start.elapsed().div_duration_f64(time))));
+        options.question.clock =
+            Some(Clock(Arc::new(move || start.elapsed().div_duration_f64(time))));
         options.control = until(&options.control, start + time.mul_f64(OVERTIME));
         self.solve(&options)
     }
 }
 
 fn too_slow(time: Duration) -> Error {
-    Error::limit(format!("there is no answer within {} s", time.as_secs_f64()), "allow more time, or use smaller params")
+    Error::limit(
+        format!("there is no answer within {} s", time.as_secs_f64()),
+        "allow more time, or use smaller params",
+    )
 }
 
 fn until(control: &Control, deadline: Instant) -> Control {
     let outer = control.0.clone();
     Control(control.0.clone().watched_by(move |progress| match Instant::now() < deadline {
-        true => outer.tick(progress.unit, progress.done, progress.total.filter(|&total| total != MOST_PLAYS)),
+        true => outer.tick(
+            progress.unit,
+            progress.done,
+            progress.total.filter(|&total| total != MOST_PLAYS),
+        ),
         false => Err(Stop::Cancelled),
     }))
 }

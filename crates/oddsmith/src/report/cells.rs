@@ -13,9 +13,10 @@ pub(super) const DIGITS: usize = 10;
 /// A percentage, with its margin if that reaches the digits shown.
 pub(super) fn percent(chance: &Figure, decimals: usize) -> String {
     let text = chance.percent(decimals);
-    let margin = chance
-        .margin()
-        .filter(|margin| *margin > Scaled::from(0.005 * 0.1f64.powi(decimals as i32)) || *margin > chance.scaled().times(0.01));
+    let margin = chance.margin().filter(|margin| {
+        *margin > Scaled::from(0.005 * 0.1f64.powi(decimals as i32))
+            || *margin > chance.scaled().times(0.01)
+    });
     match margin {
         _ if chance.is_partial() => "unknown".into(),
         // What was not explored can only add to a chance.

@@ -42,13 +42,23 @@ impl Report<'_> {
                     row
                 }));
             }
-            let found = answer.found().and_then(|(name, figure)| Some((name, "(found)", figure.as_ref()?)));
-            for (name, what, figure) in found.into_iter().chain(answer.asked().iter().map(|asked| (&asked.question, "(asked)", &asked.figure))) {
-                rows.push([&keys[..], &[for_spreadsheet(name), what.into()], &figure_cells(figure)[..]].concat());
+            let found =
+                answer.found().and_then(|(name, figure)| Some((name, "(found)", figure.as_ref()?)));
+            for (name, what, figure) in found.into_iter().chain(
+                answer.asked().iter().map(|asked| (&asked.question, "(asked)", &asked.figure)),
+            ) {
+                rows.push(
+                    [&keys[..], &[for_spreadsheet(name), what.into()], &figure_cells(figure)[..]]
+                        .concat(),
+                );
             }
         }
         for (settings, error) in &self.failed {
-            let mut row: Vec<String> = with_model.then(String::new).into_iter().chain(settings.iter().map(|setting| for_spreadsheet(&setting.1))).collect();
+            let mut row: Vec<String> = with_model
+                .then(String::new)
+                .into_iter()
+                .chain(settings.iter().map(|setting| for_spreadsheet(&setting.1)))
+                .collect();
             row.extend([for_spreadsheet(error.message()), "(no answer)".into()]);
             row.resize(rows[0].len(), String::new());
             rows.push(row);

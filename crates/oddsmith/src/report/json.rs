@@ -23,8 +23,15 @@ impl Report<'_> {
             text.push(b'\n');
         }
         for (settings, error) in &self.failed {
-            let settings: serde_json::Map<_, _> = settings.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
-            text.extend(format!("{}\n", serde_json::json!({"format": 1, "settings": settings, "error": error.message()})).bytes());
+            let settings: serde_json::Map<_, _> =
+                settings.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
+            text.extend(
+                format!(
+                    "{}\n",
+                    serde_json::json!({"format": 1, "settings": settings, "error": error.message()})
+                )
+                .bytes(),
+            );
         }
         String::from_utf8(text).expect("JSON is text")
     }
@@ -49,7 +56,10 @@ impl Serialize for Viewed<'_, Answer> {
             }
             Mode::Simulate { plays, seed } => {
                 map.serialize_entry("mode", "simulate")?;
-                map.serialize_entry(if answer.told.is_some() { "simulated_plays" } else { "plays" }, &plays)?;
+                map.serialize_entry(
+                    if answer.told.is_some() { "simulated_plays" } else { "plays" },
+                    &plays,
+                )?;
                 map.serialize_entry("seed", &seed)?;
                 let counts = answer.first().counts.as_ref();
                 map.serialize_entry("discarded", &counts.map_or(0, |counts| counts.discarded))?;
@@ -65,10 +75,16 @@ impl Serialize for Viewed<'_, Answer> {
             None => {}
         }
         if !answer.asked().is_empty() {
-            map.serialize_entry("asked", &answer.asked().iter().map(|asked| &asked.figure).collect::<Vec<_>>())?;
+            map.serialize_entry(
+                "asked",
+                &answer.asked().iter().map(|asked| &asked.figure).collect::<Vec<_>>(),
+            )?;
         }
         if answer.told.is_some() {
-            map.serialize_entry("plays", &answer.plays().iter().map(|play| Told(answer, play)).collect::<Vec<_>>())?;
+            map.serialize_entry(
+                "plays",
+                &answer.plays().iter().map(|play| Told(answer, play)).collect::<Vec<_>>(),
+            )?;
         }
         if let Some(best) = answer.best_play() {
             map.serialize_entry("strategy", if best.sampled { "sampled" } else { "best" })?;
@@ -99,7 +115,10 @@ impl Serialize for Told<'_, Play> {
         let (&Told(answer, play), mut map) = (self, serializer.serialize_map(None)?);
         map.serialize_entry("probability", &play.chance)?;
         map.serialize_entry("outcome", &play.outcome)?;
-        map.serialize_entry("rolls", &play.rolls.iter().map(|roll| Told(answer, roll)).collect::<Vec<_>>())?;
+        map.serialize_entry(
+            "rolls",
+            &play.rolls.iter().map(|roll| Told(answer, roll)).collect::<Vec<_>>(),
+        )?;
         map.end()
     }
 }
@@ -160,7 +179,9 @@ fn javascript_would_round(value: &Value) -> bool {
         }
         Value::Bool(_) | Value::Label(_) => false,
         Value::Record(parts) => parts.iter().any(|part| javascript_would_round(&part.1)),
-        Value::Map(entries) => entries.iter().any(|(key, value)| javascript_would_round(key) || javascript_would_round(value)),
+        Value::Map(entries) => entries
+            .iter()
+            .any(|(key, value)| javascript_would_round(key) || javascript_would_round(value)),
         Value::Tuple(items) | Value::List(items) | Value::Bag(items) => {
             items.iter().any(javascript_would_round)
         }

@@ -18,13 +18,34 @@ impl Report<'_> {
         Report { markdown: true, colour: false, ..self.clone() }.table()
     }
 
-    pub(super) fn lay_out(&self, table: &[Vec<String>], aligns: &[Align], bars: Option<usize>) -> String {
+    pub(super) fn lay_out(
+        &self,
+        table: &[Vec<String>],
+        aligns: &[Align],
+        bars: Option<usize>,
+    ) -> String {
         if self.markdown {
             let width = table.iter().map(Vec::len).max().unwrap_or(0);
-            let cells = |row: &Vec<String>| (0..width).map(|column| row.get(column).map(|cell| text::for_markdown(cell)).unwrap_or_default()).collect();
+            let cells = |row: &Vec<String>| {
+                (0..width)
+                    .map(|column| {
+                        row.get(column).map(|cell| text::for_markdown(cell)).unwrap_or_default()
+                    })
+                    .collect()
+            };
             let mut rows: Vec<Vec<String>> = table.iter().map(cells).collect();
-            rows.insert(1, (0..width).map(|column| if aligns.get(column) == Some(&Align::Left) { ":--" } else { "--:" }.into()).collect());
-            return text::padded(&rows, aligns).iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
+            rows.insert(
+                1,
+                (0..width)
+                    .map(|column| {
+                        if aligns.get(column) == Some(&Align::Left) { ":--" } else { "--:" }.into()
+                    })
+                    .collect(),
+            );
+            return text::padded(&rows, aligns)
+                .iter()
+                .map(|row| format!("| {} |\n", row.join(" | ")))
+                .collect();
         }
         let line = |(index, mut cells): (usize, Vec<String>)| {
             if let Some(bar) = bars.and_then(|column| cells.get_mut(column)) {
@@ -45,12 +66,20 @@ impl Report<'_> {
 
     /// A line of its own, which may follow a table.
     pub(super) fn sentence(&self, line: &str) -> String {
-        if self.markdown { format!("\n{}\n", text::for_markdown(line)) } else { format!("{line}\n") }
+        if self.markdown {
+            format!("\n{}\n", text::for_markdown(line))
+        } else {
+            format!("{line}\n")
+        }
     }
 
     /// Lines that are laid out already.
     pub(super) fn verbatim(&self, lines: String) -> String {
-        if self.markdown { lines.lines().map(|line| format!("    {line}\n")).collect() } else { lines }
+        if self.markdown {
+            lines.lines().map(|line| format!("    {line}\n")).collect()
+        } else {
+            lines
+        }
     }
 
     pub(super) fn percent(&self, chance: &Figure) -> String {
@@ -58,20 +87,44 @@ impl Report<'_> {
     }
 
     pub(super) fn short(&self, figure: &Figure) -> String {
-        amount(figure, self.digits.map_or(6, |digits| digits + (figure.to_f64().abs().log10().floor() + 1.0).clamp(0.0, 15.0) as usize))
+        amount(
+            figure,
+            self.digits.map_or(6, |digits| {
+                digits + (figure.to_f64().abs().log10().floor() + 1.0).clamp(0.0, 15.0) as usize
+            }),
+        )
     }
 
     /// A measure's cells. Plain numbers all get as many decimals as the largest needs.
     pub(super) fn column(&self, measure: &Measure) -> Vec<String> {
-        let cell = |figure: &Figure| if measure.is_chance { self.percent(figure) } else { self.short(figure) };
-        let mut cells: Vec<String> = measure.figures.iter().map(|figure| figure.as_ref().map(cell).unwrap_or_default()).collect();
-        let numbers: Option<Vec<f64>> = cells.iter().map(|cell| cell.parse().ok().filter(|_| !cell.contains('e'))).collect();
+        let cell = |figure: &Figure| {
+            if measure.is_chance { self.percent(figure) } else { self.short(figure) }
+        };
+        let mut cells: Vec<String> = measure
+            .figures
+            .iter()
+            .map(|figure| figure.as_ref().map(cell).unwrap_or_default())
+            .collect();
+        let numbers: Option<Vec<f64>> =
+            cells.iter().map(|cell| cell.parse().ok().filter(|_| !cell.contains('e'))).collect();
         let decimals = cells.iter().filter_map(|cell| Some(cell.split_once('.')?.1.len())).max();
         if let Some((numbers, decimals)) = numbers.zip(decimals) {
-            let least = numbers.iter().map(|number| number.abs()).filter(|&size| size > 0.0).fold(f64::MAX, f64::min);
-            let room = 5.0 - numbers.iter().map(|number| number.abs()).fold(1.0, f64::max).log10().floor();
-            let decimals = self.digits.unwrap_or(decimals.min(room.max(2.0 - least.log10().floor()).max(0.0) as usize));
-            cells = measure.figures.iter().flatten().map(|figure| format!("{:.decimals$}", figure.to_f64())).collect();
+            let least = numbers
+                .iter()
+                .map(|number| number.abs())
+                .filter(|&size| size > 0.0)
+                .fold(f64::MAX, f64::min);
+            let room =
+                5.0 - numbers.iter().map(|number| number.abs()).fold(1.0, f64::max).log10().floor();
+            let decimals = self
+                .digits
+                .unwrap_or(decimals.min(room.max(2.0 - least.log10().floor()).max(0.0) as usize));
+            cells = measure
+                .figures
+                .iter()
+                .flatten()
+                .map(|figure| format!("{:.decimals$}", figure.to_f64()))
+                .collect();
         }
         cells
     }

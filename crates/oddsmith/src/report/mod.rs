@@ -85,7 +85,18 @@ impl<'a> Report<'a> {
     /// ```
     pub fn new(answers: impl IntoIterator<Item = &'a Answer>) -> Report<'a> {
         let (answers, swept) = (answers.into_iter().collect(), Vec::new());
-        Report { answers, swept, view: View::Exactly, full: false, colour: false, log_scale: false, markdown: false, digits: None, failed: Vec::new(), hints: ["", ""] }
+        Report {
+            answers,
+            swept,
+            view: View::Exactly,
+            full: false,
+            colour: false,
+            log_scale: false,
+            markdown: false,
+            digits: None,
+            failed: Vec::new(),
+            hints: ["", ""],
+        }
     }
 
     /// Lays the answers out by the values of these params, as for a sweep.
@@ -177,7 +188,9 @@ impl<'a> Report<'a> {
 
     /// The cells that say which run a row of a table is.
     fn names(&self, answer: &Answer, with_model: bool) -> Vec<String> {
-        let swept = self.swept.iter().map(|name| param(answer, name).map(|value| self.cut(&value.plain())).unwrap_or_default());
+        let swept = self.swept.iter().map(|name| {
+            param(answer, name).map(|value| self.cut(&value.plain())).unwrap_or_default()
+        });
         with_model.then(|| self.cut(answer.name())).into_iter().chain(swept).collect()
     }
 

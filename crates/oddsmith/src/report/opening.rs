@@ -15,11 +15,17 @@ impl Report<'_> {
         let aim = if best.maximizes { "highest" } else { "lowest" };
         if best.sampled {
             let limit = match (answer.has_opponent(), best.maximizes) {
-                (true, _) => "; against an opponent who is sampled too, so best play may come to more or less",
+                (true, _) => {
+                    "; against an opponent who is sampled too, so best play may come to more or less"
+                }
                 (_, true) => "; best play gets at least that",
                 (_, false) => "; best play gets at most that",
             };
-            return format!("{} {}{limit}\n", self.bold("not best play: a strategy found by sampling has a mean of"), self.amount(&best.goal));
+            return format!(
+                "{} {}{limit}\n",
+                self.bold("not best play: a strategy found by sampling has a mean of"),
+                self.amount(&best.goal)
+            );
         }
         let goal = self.bold(&format!("best play: the {aim} mean is"));
         let mut text = format!("{goal} {}\n", self.amount(&best.goal));
@@ -63,14 +69,17 @@ impl Report<'_> {
             vec![
                 if one_place { situation } else { format!("  line {}{situation}", row.place.line) },
                 format!("{verb} {}", option(row, row.taken)),
-                others(row, best.maximizes, if answer.situated { usize::MAX } else { MOST_OTHER_OPTIONS }),
+                others(
+                    row,
+                    best.maximizes,
+                    if answer.situated { usize::MAX } else { MOST_OTHER_OPTIONS },
+                ),
             ]
         };
         text +=
             &text::columns(&choices.into_iter().map(row).collect::<Vec<_>>(), &[Align::Left; 3]);
         if let more @ 1.. = best.opening_count.saturating_sub(best.opening.len()) {
-            text +=
-                &format!("  and {} more{}\n", grouped(more as u64), self.hints[1]);
+            text += &format!("  and {} more{}\n", grouped(more as u64), self.hints[1]);
         }
         if best.opening_from_here {
             text += "  Worths leave out what was counted before the choice.\n";

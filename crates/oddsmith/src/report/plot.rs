@@ -33,14 +33,19 @@ impl Report<'_> {
         let (runs, asked) = self.asked_measures();
         for measure in asked.chunks(1).filter(|_| !self.swept.is_empty()) {
             let trend = Panel { name: &measure[0].name, runs: runs.runs.clone() };
-            let measure = [Measure { name: String::new(), is_chance: measure[0].is_chance, figures: measure[0].figures.clone() }];
+            let measure = [Measure {
+                name: String::new(),
+                is_chance: measure[0].is_chance,
+                figures: measure[0].figures.clone(),
+            }];
             charts.push(self.trends(&trend, &measure));
         }
         let compared = self.outputs_compared();
         charts.extend(compared.as_ref().map(|comparison| self.comparison_chart(comparison)));
         for panel in self.panels().into_iter().filter(|_| compared.is_none()) {
             let measures = self.measures(&panel);
-            let across_numbers = self.swept.get(1).and_then(|name| number(param(panel.runs[0].0, name)?)).is_some();
+            let across_numbers =
+                self.swept.get(1).and_then(|name| number(param(panel.runs[0].0, name)?)).is_some();
             if measures.is_empty() {
                 charts.push(self.distributions(&panel));
             } else if let Some(grid) = self.grid(&panel).filter(|_| across_numbers) {
@@ -144,8 +149,13 @@ impl Report<'_> {
 
     /// The measures against the first swept param, with a line for each value of the others.
     fn trends(&self, panel: &Panel<'_>, measures: &[Measure]) -> Chart {
-        let subject =
-            if let [only] = measures && !only.name.is_empty() { only.title(panel.name) } else { panel.name.into() };
+        let subject = if let [only] = measures
+            && !only.name.is_empty()
+        {
+            only.title(panel.name)
+        } else {
+            panel.name.into()
+        };
         let mut frame = self.frame(&subject, measures[0].is_chance);
         frame.x_label = self.swept[0].clone();
         frame.y_label = match measures[0].is_chance {

@@ -36,14 +36,18 @@ impl Report<'_> {
             {
                 parts.push(self.heading(panel.name) + "no mean\n");
                 continue;
-            } else if let [measure] = &measures[..] && let Some(comparison) = self.models_compared(&panel, measure) {
+            } else if let [measure] = &measures[..]
+                && let Some(comparison) = self.models_compared(&panel, measure)
+            {
                 parts.push(self.comparison_table(&comparison));
                 continue;
             } else if !measures.is_empty() {
                 match self.grid(&panel) {
-                    Some(grid) => {
-                        parts.extend(measures.iter().map(|one| self.grid_table(&one.title(panel.name), &grid, one)))
-                    }
+                    Some(grid) => parts.extend(
+                        measures
+                            .iter()
+                            .map(|one| self.grid_table(&one.title(panel.name), &grid, one)),
+                    ),
                     None => parts.push(self.sweep_table(&panel, measures)),
                 }
                 continue;
@@ -63,10 +67,22 @@ impl Report<'_> {
         }
         parts.extend(self.questions());
         parts.extend(self.answers.iter().filter_map(|answer| self.plays(answer)));
-        let failed = self.failed.iter().take(MOST_FAILURES).map(|(_, error)| format!("no answer: {}", error.message()));
-        let more = self.failed.len().checked_sub(MOST_FAILURES + 1).map(|more| format!("and none for {} more", more + 1));
-        parts.extend((!self.failed.is_empty()).then(|| failed.chain(more).map(|line| self.sentence(&text::for_terminal(&line))).collect()));
-        let notes = [self.method() + if folded { self.hints[0] } else { "" }].into_iter().chain(self.cautions());
+        let failed = self
+            .failed
+            .iter()
+            .take(MOST_FAILURES)
+            .map(|(_, error)| format!("no answer: {}", error.message()));
+        let more = self
+            .failed
+            .len()
+            .checked_sub(MOST_FAILURES + 1)
+            .map(|more| format!("and none for {} more", more + 1));
+        parts.extend((!self.failed.is_empty()).then(|| {
+            failed.chain(more).map(|line| self.sentence(&text::for_terminal(&line))).collect()
+        }));
+        let notes = [self.method() + if folded { self.hints[0] } else { "" }]
+            .into_iter()
+            .chain(self.cautions());
         parts.push(notes.map(|note| self.sentence(&self.paint("2", &note))).collect());
         if self.markdown { parts.join("\n").replace("\n\n\n", "\n\n") } else { parts.join("\n") }
     }
@@ -187,8 +203,16 @@ impl Report<'_> {
         let highest = measures[0].figures.iter().map(lead).fold(0.0, f64::max);
         let mut aligns = vec![Align::Right; header.len()];
         let mut table = vec![header];
-        let deviations = Measure { name: String::new(), is_chance: false, figures: panel.runs.iter().map(|run| run.1.deviation()).collect() };
-        let columns: Vec<_> = measures.iter().chain(numeric.then_some(&deviations)).map(|measure| self.column(measure)).collect();
+        let deviations = Measure {
+            name: String::new(),
+            is_chance: false,
+            figures: panel.runs.iter().map(|run| run.1.deviation()).collect(),
+        };
+        let columns: Vec<_> = measures
+            .iter()
+            .chain(numeric.then_some(&deviations))
+            .map(|measure| self.column(measure))
+            .collect();
         for (run, (answer, output)) in panel.runs.iter().enumerate() {
             let mut row = self.names(answer, with_model);
             row.extend(columns.iter().map(|column| column[run].clone()));
@@ -208,7 +232,12 @@ impl Report<'_> {
         let mut table =
             vec![std::iter::once(corner).chain(grid.columns.clone()).collect::<Vec<_>>()];
         let cells = self.column(measure);
-        table.extend(grid.rows.iter().zip(cells.chunks(grid.columns.len())).map(|(name, cells)| [std::slice::from_ref(name), cells].concat()));
+        table.extend(
+            grid.rows
+                .iter()
+                .zip(cells.chunks(grid.columns.len()))
+                .map(|(name, cells)| [std::slice::from_ref(name), cells].concat()),
+        );
         self.heading(title) + &self.lay_out(&table, &[], None)
     }
 

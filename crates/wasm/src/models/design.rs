@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::shown::{self, Problem};
 
+const PLAYS_AT_A_GLANCE: u64 = 2_000;
+
 /// A model with values for its params.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -82,7 +84,18 @@ impl Design {
     }
 
     pub fn solve(&self, method: Method) -> Result<Answer, Error> {
-        self.set(self.model()?)?.solve(&method.options())
+        self.solve_with(&method.options())
+    }
+
+    pub fn solve_with(&self, options: &Options) -> Result<Answer, Error> {
+        self.set(self.model()?).and_then(|model| model.solve(options)).map_err(crate::words::worded)
+    }
+
+    /// A quick simulation, with a strategy that is learnt by playing if there are choices.
+    pub fn glance(&self, method: Method) -> Result<Answer, Error> {
+        let method =
+            Method { mode: Mode::Simulate, plays: PLAYS_AT_A_GLANCE, strategy: false, ..method };
+        self.solve_with(&method.options().sampled(self.model()?.has_choices()))
     }
 
     fn model(&self) -> Result<Model, Error> {
@@ -111,7 +124,7 @@ impl Design {
 }
 
 impl Method {
-    fn options(self) -> Options {
+    pub fn options(self) -> Options {
         let mode = match self.mode {
             Mode::Auto => oddsmith::Mode::Auto,
             Mode::Exact => oddsmith::Mode::Exact,

@@ -2,16 +2,18 @@
 
 mod best_play;
 mod design;
+mod inquiry;
 mod panels;
 mod search;
 mod shown;
 mod solved;
 
-use oddsmith::{Error, Model, Report};
+use oddsmith::{Answer, Error, Model, Report};
 use serde::{Deserialize, Serialize};
 
 use best_play::BestPlay;
 use design::{Checked, Design, Method};
+use inquiry::{Inquiry, Replied, inquire};
 use panels::Panel;
 use solved::{Run, with_solved};
 pub use solved::{hand_over, take_over};
@@ -23,6 +25,8 @@ part! {
     fn check(Vec<Design>) -> Vec<Checked>;
     fn solve(Question) -> Vec<Run>;
     fn show(ToShow) -> Shown;
+    fn glance(ToShow) -> Shown;
+    fn inquire(Inquiry) -> Replied;
     fn export(ToExport) -> String;
 }
 
@@ -103,6 +107,33 @@ impl From<View> for oddsmith::View {
 struct Shown {
     panels: Vec<Panel>,
     best_play: Option<BestPlay>,
+    /// For each design with an `observe`, its index and the chance that all of them hold.
+    evidence: Vec<(usize, shown::Figure)>,
+}
+
+impl Shown {
+    fn of(answers: &[(usize, &Answer)], layout: &Layout) -> Shown {
+        let chosen = answers.iter().find(|(index, _)| *index == layout.design);
+        let best_play = chosen
+            .and_then(|(_, answer)| answer.best_play())
+            .map(|best| best_play::table(best, layout.choices_page, &layout.choices_filter));
+        let evidence = answers
+            .iter()
+            .filter_map(|(index, answer)| Some((*index, shown::chance(answer.evidence()?))))
+            .collect();
+        Shown { panels: panels::panels(answers, layout.view, &layout.pages), best_play, evidence }
+    }
+}
+
+/// Simulated answers, to show while the true ones are worked out.
+fn glance(ToShow { question, layout }: ToShow) -> Result<Shown, Error> {
+    oddsmith_core::beyond_starter();
+    let answers = question
+        .designs
+        .iter()
+        .map(|design| design.glance(question.method))
+        .collect::<Result<Vec<_>, _>>()?;
+    Ok(Shown::of(&answers.iter().enumerate().collect::<Vec<_>>(), &layout))
 }
 
 fn show(ToShow { question, layout }: ToShow) -> Result<Shown, Error> {
@@ -110,11 +141,7 @@ fn show(ToShow { question, layout }: ToShow) -> Result<Shown, Error> {
         let answers = solved.iter().enumerate();
         let answers: Vec<_> =
             answers.filter_map(|(index, one)| Some((index, one.answer.as_ref()?))).collect();
-        let chosen = answers.iter().find(|(index, _)| *index == layout.design);
-        let best_play = chosen
-            .and_then(|(_, answer)| answer.best_play())
-            .map(|best| best_play::table(best, layout.choices_page, &layout.choices_filter));
-        Ok(Shown { panels: panels::panels(&answers, layout.view, &layout.pages), best_play })
+        Ok(Shown::of(&answers, &layout))
     })
 }
 
@@ -133,6 +160,7 @@ enum Format {
     Json,
     Csv,
     Svg,
+    Md,
     Strategy,
 }
 
@@ -146,6 +174,10 @@ fn export(ToExport { question, view, format }: ToExport) -> Result<String, Error
             }
             Format::Json => report.json(),
             Format::Csv => report.csv(),
+            Format::Md => {
+                oddsmith_core::beyond_starter();
+                report.markdown()
+            }
             Format::Svg => report.svg(),
             Format::Strategy => report.strategy_csv(),
         })

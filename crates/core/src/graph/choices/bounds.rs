@@ -14,6 +14,9 @@ const NEAR: f64 = 1e-11;
 impl Cycle<'_, Float> {
     /// Values whose bounds cover best play, even if `picks` end up a little short of it.
     pub fn solve_with_bounds(&mut self, picks: &mut [u32]) -> Result<Vec<Float>, Halt> {
+        if let Some(values) = self.iterate(picks)? {
+            return Ok(values);
+        }
         self.guess(picks)?;
         match self.evaluate(picks) {
             Ok(values) if self.is_proved(picks, &values) => return Ok(values),

@@ -9,6 +9,9 @@ use crate::graph::Graph;
 use crate::linear::System;
 use crate::{Halt, Meter};
 
+/// Most games are shown to end within so many passes, without any tables.
+const QUICK_PASSES: usize = 8;
+
 /// By option: whether it and its node have finite values. An error unless `start` has.
 pub fn finite_options<W: Choosing>(
     graph: &Graph<W>,
@@ -17,7 +20,7 @@ pub fn finite_options<W: Choosing>(
     meter: &Meter,
 ) -> Result<Vec<bool>, ChoiceError> {
     let all = vec![true; graph.option_count()];
-    if goal.steps.iter().all(|step| step.trend.is_flat()) {
+    if goal.steps.iter().all(|step| step.trend.is_flat()) || !graph.may_stay(QUICK_PASSES) {
         return Ok(all);
     }
     let arena = Arena::whole(graph, goal, &all, meter)?;

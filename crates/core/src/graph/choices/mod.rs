@@ -9,6 +9,7 @@ mod goal;
 mod guess;
 mod improve;
 mod infinite;
+mod iterate;
 #[cfg(test)]
 mod tests;
 mod ties;
@@ -39,9 +40,13 @@ pub enum ChoiceError {
 impl From<Halt> for ChoiceError {
     fn from(halt: Halt) -> ChoiceError {
         ChoiceError::Halt(match halt {
-            Halt::NotInvertible => Halt::Stop(Stop::limit(
-                "play goes round a loop too often for floats to tell its options apart",
-                "").remedied_by(&[crate::Remedy::Fractions])),
+            Halt::NotInvertible => Halt::Stop(
+                Stop::limit(
+                    "play goes round a loop too often for floats to tell its options apart",
+                    "",
+                )
+                .remedied_by(&[crate::Remedy::Fractions]),
+            ),
             halt => halt,
         })
     }
@@ -56,6 +61,8 @@ pub struct BestPlay<W> {
     pub value: W,
     /// Whether play can go on for ever where other choices would be likelier to end it.
     pub stalls: bool,
+    /// False only if best play surely ends.
+    pub may_be_endless: bool,
     /// A node that is reached, whose options lead to different places that floats could not rank.
     pub too_close: Option<u32>,
     finite: Vec<bool>,
@@ -86,6 +93,7 @@ pub fn best_play<W: Choosing>(
     Ok(BestPlay {
         value: solution.values[start as usize].clone(),
         stalls: solution.may_be_endless && ties::stalls(graph, &reached, &picks, meter)?,
+        may_be_endless: solution.may_be_endless,
         too_close: reached.into_iter().find(|&node| ties::too_close(graph, &solution, node)),
         picks: nodes.zip(picks).map(|(node, pick)| pick - graph.options(node).start).collect(),
         finite,

@@ -32,13 +32,24 @@ pub fn apply(builtin: Builtin, arguments: &[Value]) -> Flow<Value> {
         (Builtin::In, [value, among]) => Value::Bool(items(among).contains(value)),
         (Builtin::Tuple, _) => Value::Tuple(arguments.to_vec()),
         (Builtin::List, _) => Value::List(arguments.to_vec()),
-        (Builtin::Map, _) => Value::Map(arguments.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()),
-        (Builtin::Lookup, [Value::Map(map), key, rest @ ..]) => map.get(key).or(rest.first()).ok_or(Stop::Fault)?.clone(),
+        (Builtin::Map, _) => {
+            Value::Map(arguments.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect())
+        }
+        (Builtin::Lookup, [Value::Map(map), key, rest @ ..]) => {
+            map.get(key).or(rest.first()).ok_or(Stop::Fault)?.clone()
+        }
         (Builtin::Field(0), [Value::Map(map)]) => Value::List(map.keys().cloned().collect()),
         (Builtin::Field(_), [Value::Map(map)]) => Value::List(map.values().cloned().collect()),
-        (Builtin::Add | Builtin::Sub | Builtin::Mul | Builtin::Neg, [Value::Tuple(parts), ..] | [_, Value::Tuple(parts)]) => {
-            let part = |value: &Value, at: usize| if let Value::Tuple(parts) = value { parts[at].clone() } else { value.clone() };
-            let each = |at: usize| apply(builtin, &arguments.iter().map(|value| part(value, at)).collect::<Vec<_>>());
+        (
+            Builtin::Add | Builtin::Sub | Builtin::Mul | Builtin::Neg,
+            [Value::Tuple(parts), ..] | [_, Value::Tuple(parts)],
+        ) => {
+            let part = |value: &Value, at: usize| {
+                if let Value::Tuple(parts) = value { parts[at].clone() } else { value.clone() }
+            };
+            let each = |at: usize| {
+                apply(builtin, &arguments.iter().map(|value| part(value, at)).collect::<Vec<_>>())
+            };
             Value::Tuple((0..parts.len()).map(each).collect::<Flow<_>>()?)
         }
         (Builtin::Range, [a, b]) => {
@@ -112,8 +123,15 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
         }
         (Builtin::BagOfItems, [n]) => bag(vec![sorted; count(n)?].concat()),
         (Builtin::Size, []) => number(all.len() as i64),
-        (Builtin::Position, [value]) => number(all.iter().position(|item| item == value).ok_or(Stop::Fault)? as i64),
-        (Builtin::Zip, [others]) => Value::List(all.iter().zip(items(others)).map(|(a, b)| Value::Tuple(vec![a.clone(), b.clone()])).collect()),
+        (Builtin::Position, [value]) => {
+            number(all.iter().position(|item| item == value).ok_or(Stop::Fault)? as i64)
+        }
+        (Builtin::Zip, [others]) => Value::List(
+            all.iter()
+                .zip(items(others))
+                .map(|(a, b)| Value::Tuple(vec![a.clone(), b.clone()]))
+                .collect(),
+        ),
         (Builtin::Least, []) => sorted.first().cloned().ok_or(Stop::Fault)?,
         (Builtin::Greatest, []) => sorted.pop().ok_or(Stop::Fault)?,
         (Builtin::Count, [value]) => number(copies(value)),
@@ -152,7 +170,11 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
 
 pub fn sum(all: &Value, kind: &Kind) -> Flow<Value> {
     fn zero(kind: &Kind) -> Value {
-        if let Kind::Tuple(parts) = kind { Value::Tuple(parts.iter().map(zero).collect()) } else { number(0) }
+        if let Kind::Tuple(parts) = kind {
+            Value::Tuple(parts.iter().map(zero).collect())
+        } else {
+            number(0)
+        }
     }
     items(all).iter().try_fold(zero(kind), |sum, item| apply(Builtin::Add, &[sum, item.clone()]))
 }

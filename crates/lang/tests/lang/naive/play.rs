@@ -138,7 +138,9 @@ impl Player<'_> {
             Node::Change(change, place, arguments) => {
                 let (path, arguments) = (self.path(place)?, self.all(arguments)?);
                 let is_list = match self.reach(place.var, &path)? {
-                    Value::Map(map) => return map.remove(&arguments[0]).map(|_| NOTHING).ok_or(Stop::Fault),
+                    Value::Map(map) => {
+                        return map.remove(&arguments[0]).map(|_| NOTHING).ok_or(Stop::Fault);
+                    }
                     held => matches!(held, Value::List(_)),
                 };
                 let mut held = items(self.reach(place.var, &path)?).to_vec();

@@ -36,8 +36,12 @@ impl From<&oddsmith_core::Value> for Value {
             Theirs::Bool(truth) => Value::Bool(*truth),
             Theirs::Label(text) => Value::Label(text.clone()),
             Theirs::Tuple(items) => Value::Tuple(all(items)),
-            Theirs::Record(parts) => Value::Tuple(parts.iter().map(|part| Value::from(&part.1)).collect()),
-            Theirs::Map(entries) => Value::Map(entries.iter().map(|(key, value)| (key.into(), value.into())).collect()),
+            Theirs::Record(parts) => {
+                Value::Tuple(parts.iter().map(|part| Value::from(&part.1)).collect())
+            }
+            Theirs::Map(entries) => {
+                Value::Map(entries.iter().map(|(key, value)| (key.into(), value.into())).collect())
+            }
             Theirs::List(items) => Value::List(all(items)),
             Theirs::Bag(items) => Value::Bag(all(items)),
         }
@@ -53,7 +57,9 @@ impl fmt::Display for Value {
             Value::Bool(truth) => write!(f, "{truth}"),
             Value::Label(text) => write!(f, "{text:?}"),
             Value::Tuple(items) => write!(f, "({})", all(items)),
-            Value::Map(entries) => write!(f, "[{}]", oddsmith_core::pairs(&entries.iter().collect::<Vec<_>>())),
+            Value::Map(entries) => {
+                write!(f, "[{}]", oddsmith_core::pairs(&entries.iter().collect::<Vec<_>>()))
+            }
             Value::List(items) => write!(f, "[{}]", all(items)),
             Value::Bag(items) => write!(f, "bag([{}])", all(items)),
         }
