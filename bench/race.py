@@ -60,6 +60,8 @@ RACES: dict[str, tuple[int, Words, Picker]] = {
     ),
     "largest_set": (25, model("largest_set", EXACT, dice=100), stat("mean")),
     "longest_straight": (25, model("longest_straight", EXACT, dice=60, sides=20), stat("mean")),
+    "better_scores": (1, model("better_scores", EXACT), chance(True)),
+    "face_to_face": (1, model("face_to_face", EXACT), stat("mean")),
     "mice_exact": (25, model("bag_of_mice", EXACT, w=1000, b=1000), chance("princess")),
     "mice_float": (10, model("bag_of_mice", FLOAT, w=5000, b=5000), chance("princess")),
     "kruskal_exact": (25, model("kruskal_count", EXACT, ONLY, "meet", dice=3000), chance(False)),

@@ -23,6 +23,11 @@ pub fn cap(bytes: u64) {
     CAP.store(bytes.try_into().unwrap_or(i64::MAX), Relaxed);
 }
 
+/// What is held now, with room for a table to grow, so that a solver stops before the cap ends it.
+pub fn soon_held() -> u64 {
+    USED.load(Relaxed).max(0).unsigned_abs() / 2 * 3
+}
+
 /// About the most bytes held at once so far.
 pub fn peak() -> u64 {
     PEAK.load(Relaxed).max(STEP).unsigned_abs()

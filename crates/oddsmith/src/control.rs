@@ -46,6 +46,17 @@ impl Control {
         self
     }
 
+    /// Also holds the work to the memory limit by this measure of the bytes in use, for a caller
+    /// that counts them. Call it last.
+    #[must_use]
+    pub fn measured_by(self, bytes_in_use: fn() -> u64) -> Control {
+        let inner = self.0.clone();
+        Control(self.0.watched_by(move |progress| {
+            inner.allow(bytes_in_use())?;
+            inner.tick(progress.unit, progress.done, progress.total)
+        }))
+    }
+
     /// Calls `watcher` every few milliseconds of work, from any thread. Once it breaks, the work
     /// ends with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled).
     ///

@@ -10,7 +10,12 @@ export type Calls = {
   check: { request: Array<Design>, reply: Array<Checked> },
   solve: { request: Question, reply: Array<Run> },
   show: { request: ToShow, reply: Shown },
+  glance: { request: ToShow, reply: Shown },
+  inquire: { request: Inquiry, reply: Replied },
   export: { request: ToExport, reply: string },
+  read_picture: { request: number | null, reply: Pictured },
+  review: { request: Moves | null, reply: Reviewed },
+  replay_step: { request: Step, reply: Stepped },
 };
 
 export const PART_OF = {
@@ -23,8 +28,15 @@ export const PART_OF = {
   check: "models",
   solve: "models",
   show: "models",
+  glance: "models",
+  inquire: "models",
   export: "models",
+  read_picture: "pictures",
+  review: "mines",
+  replay_step: "mines",
 } as const;
+
+export type About = { "ask": string } | { "explain": string } | "tree" | { "play": number } | { "at": Array<[string, string]> } | "text" | { "find": [string, string, Sought, string] };
 
 /**
  * What to click and why.
@@ -112,7 +124,11 @@ value: number | null, short: string,
  */
 full: string, exact: boolean, partial: boolean, };
 
-export type Format = "json" | "csv" | "svg" | "strategy";
+export type Format = "json" | "csv" | "svg" | "md" | "strategy";
+
+export type Guess = { moves_before: number, risk: number, best: number, clues: Array<number>, needless: boolean, mistake: boolean, };
+
+export type Inquiry = { design: Design, method: Method, about: About, };
 
 export type Language = "odds" | "anydice";
 
@@ -136,7 +152,11 @@ export type Mode = "auto" | "exact" | "float" | "simulate";
 /**
  * A game from its start.
  */
-export type Moves = { board: string, rule: string, seed: number, clicks: Array<number>, };
+export type Moves = { board: string, rule: string, seed: number, clicks: Array<number>,
+/**
+ * Whether proofs alone win the game from its first click.
+ */
+no_guess: boolean, };
 
 export type Note = { place: Place, text: string, };
 
@@ -152,6 +172,16 @@ export type Panel = { name: string, series: Array<Series>, rows: Array<Row>, pag
 highest: number, };
 
 export type Param = { name: string, default: string, };
+
+export type Pictured = { position: string,
+/**
+ * The board's left, top, width and height in the picture.
+ */
+frame: [number, number, number, number],
+/**
+ * The cells that the player flagged, which `position` has as covered.
+ */
+flags: Array<number>, notes: Array<string>, };
 
 /**
  * `from` and `to` count UTF-16 units, as JavaScript does.
@@ -197,6 +227,22 @@ play: Array<Note>, skipped: number, };
  */
 export type Question = { designs: Array<Design>, method: Method, };
 
+export type Replied = { text: string,
+/**
+ * The setting that a search found.
+ */
+found: string | null, };
+
+export type Reviewed = {
+/**
+ * The cell of each move.
+ */
+moves: Array<number>, guesses: Array<Guess>, verdict: string,
+/**
+ * The whole review, as the command line prints it.
+ */
+text: string, };
+
 export type Row = { value: string,
 /**
  * One for each series; null where it does not list the value and may still have it.
@@ -226,9 +272,23 @@ export type Severity = "error" | "warning";
 /**
  * The charts and tables of the designs that have an answer.
  */
-export type Shown = { panels: Array<Panel>, best_play: BestPlay | null, };
+export type Shown = { panels: Array<Panel>, best_play: BestPlay | null,
+/**
+ * For each design with an `observe`, its index and the chance that all of them hold.
+ */
+evidence: Array<[number, Figure]>, };
+
+export type Sought = "until" | "least" | "greatest";
 
 export type Standing = "playing" | "won" | "lost";
+
+export type Step = { game: Moves | null, moves: number, };
+
+export type Stepped = { position: string,
+/**
+ * By the numbers alone, since the player's flags may be wrong.
+ */
+analysis: Analysis, };
 
 export type ToAdvise = { position: string, player: string, rule: string, };
 

@@ -90,7 +90,7 @@ pub fn answer(models: Vec<Model>, flags: &Flags, session: &Session) -> Result<()
     }
     let sweeps = flags.sweep.iter().map(|(name, values)| Sweep::parse(name, values));
     let sweeps = sweeps.collect::<Result<Vec<_>, _>>()?;
-    let options = flags.options()?.control(session.control());
+    let options = flags.options()?.control(session.control().measured_by(crate::memory::soon_held));
     let (models, mut answers, mut failed) =
         (with_settings(models, &flags.set)?, Vec::new(), Vec::new());
     if flags.emit.is_some() {

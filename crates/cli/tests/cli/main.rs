@@ -9,9 +9,11 @@ mod limits;
 mod manual;
 mod mines;
 mod models;
+mod questions;
 mod released;
 mod replays;
 mod reports;
+mod screenshots;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -81,7 +81,7 @@ fn sweeps_cross_in_order_on_any_number_of_threads() {
 fn a_sweep_names_the_first_run_that_fails() {
     let ran =
         oddsmith(&["eval", "param n = 1; 1 / (n % 4)", "--sweep", "n=1..40", "--threads", "4"]);
-    ran.refused(1, "(with n=4)");
+    assert!(ran.status == 1 && ran.err.contains("(with n=4)"), "{}", ran.err);
 }
 
 #[test]

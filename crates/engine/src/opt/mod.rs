@@ -23,6 +23,7 @@ mod rename;
 mod sink;
 mod slices;
 mod standing;
+mod strides;
 mod summaries;
 mod symmetry;
 mod tally;
@@ -287,6 +288,9 @@ impl Optimiser {
             std::mem::swap(&mut self.units, &mut compiled.units);
             self.run(Pass::Counters, &mut unit, |unit, this| counters::apply(unit, &this.heap));
             self.run(Pass::Regions, &mut unit, regions::apply);
+            if !self.simulates {
+                self.run(Pass::Strides, &mut unit, |unit, _| strides::apply(unit));
+            }
             std::mem::swap(&mut self.units, &mut compiled.units);
             if id == 0 {
                 compiled.capped = caps.at_choices;

@@ -45,6 +45,7 @@ passes! {
     Compared "compared"
     Counters "counters"
     Regions "regions"
+    Strides "strides"
 }
 
 /// A set of passes; by default, all of them.

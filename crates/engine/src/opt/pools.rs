@@ -179,7 +179,11 @@ impl Rules<'_> {
                 self.mapped_die(reader, source, dice, code)?
             }
             Op::Over { join: Join::Items, .. } if source.effects() == Effects::NONE => {
-                return self.fused(reader, source, code);
+                // A list that is picked from is made in any case, and is then quicker to read.
+                let picks =
+                    |&read: &usize| matches!(unit.code[read].op, Op::Choose { .. } | Op::Pick);
+                let is_made = self.defs.reads(source.outs[0]).iter().any(picks);
+                return if is_made { None } else { self.fused(reader, source, code) };
             }
             Op::Over { join: Join::Items, .. } if can_take => self.fused(reader, source, code)?,
             Op::Apply(Func::Union | Func::Concat)

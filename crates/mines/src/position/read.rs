@@ -36,7 +36,9 @@ impl Position {
                     (header, blanks) = (Some(shape), Vec::new())
                 }
                 Line::Header(_) => {
-                    return Err(at_line("a second position starts here; give one at a time".into()));
+                    return Err(at_line(
+                        "a second position starts here; give one at a time".into(),
+                    ));
                 }
                 Line::Row(row) if is_empty(&row) => blanks.push((number, usize::MAX)),
                 Line::Row(_) if lines.len() > MAX_SIDE => return Err(at_line(too_many("rows"))),

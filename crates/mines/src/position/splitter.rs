@@ -19,6 +19,9 @@ impl Splitter {
     /// Takes a line, and returns the text of a position if the line ends one.
     pub fn push(&mut self, line: &str) -> Option<String> {
         let kind = classify(line);
+        if self.text.is_empty() && matches!(kind, Ok(Line::Blank(0))) {
+            return None;
+        }
         let interrupted = matches!(kind, Ok(Line::Header(_))).then(|| self.finish()).flatten();
         self.text.push_str(line.trim_end_matches('\n'));
         self.text.push('\n');

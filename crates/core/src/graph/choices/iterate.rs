@@ -13,6 +13,8 @@ const MOST_PASSES: usize = 1_500;
 const STRETCH: usize = 25;
 /// The change in a pass, as a share of the value, at which iteration stops.
 const SETTLED: f64 = 4e-15;
+/// The widest margin that is accepted, as a share of the value.
+const WIDEST: f64 = 2e-10;
 /// An option within this share of the best is taken to be as good.
 const NEAR: f64 = 1e-8;
 
@@ -57,6 +59,9 @@ impl Cycle<'_, Float> {
         let near =
             arena.mask(|option| gap(option).abs() <= NEAR * values[arena.node_of(option)].abs());
         let Some(margins) = self.margins(&plain, &values, &near, gap)? else { return Ok(None) };
+        if margins.iter().zip(&values).any(|(margin, value)| *margin > WIDEST * value.abs()) {
+            return Ok(None);
+        }
         let bound = |sign: f64| {
             values
                 .iter()

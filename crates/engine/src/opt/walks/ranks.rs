@@ -109,7 +109,10 @@ impl<'a> Plan<'a> {
         }
         let found =
             self.reads.get(&at).and_then(|rank| self.stops.iter().find(|stop| stop.0 == *rank));
-        found.into_iter().for_each(|stop| code.assign(self.unit.code[at].outs[0], stop.2));
+        if let Some(&(.., Arg::Reg(face))) = found {
+            code.regs[face as usize].stands_for = Some(self.unit.code[at].span);
+            code.assign(self.unit.code[at].outs[0], Arg::Reg(face));
+        }
         found.is_some() || self.pool.parts.contains(&at) || self.lists.contains(&at)
     }
 }
