@@ -96,7 +96,9 @@ test("a position is pasted, saved and restored by a link", async ({ page }) => {
   await page.goto("#position");
   await button(page, "Paste").click();
   await page.getByRole("textbox", { name: "Position" }).fill("1 1 2 1 1\nh h h h h");
-  await expect(page.getByRole("alert")).toContainText("total of mines is missing");
+  await expect(page.getByRole("alert")).toContainText(
+    "total of mines of this 5x2 board is missing",
+  );
   await page.getByLabel("if the text has none").fill("2");
   await button(page, "Use it").click();
   await expectCell(page, 1, 1, "a mine");

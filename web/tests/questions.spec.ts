@@ -29,14 +29,18 @@ test("a model that takes long shows an estimate meanwhile", async ({ page }) => 
 test("a replay is reviewed and stepped through", async ({ page }) => {
   const text = "Width: 3\nHeight: 1\nMines: 1\nBoard:\n*00\nEvents:\n0.0 lc (40 8)\n0.1 lr (40 8)";
   await page.goto("#replays");
-  await page.locator("input[type=file]").setInputFiles({ name: "game.rawvf", mimeType: "text/plain", buffer: Buffer.from(text) });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "game.rawvf", mimeType: "text/plain", buffer: Buffer.from(text) });
   await expect(page.getByRole("heading", { name: "Won." })).toBeVisible();
   await button(page, "Forward").click();
   await expect(cell(page, 1, 0)).toHaveAttribute("aria-label", /shows 1/);
 });
 
 test("a game without guesses is won by proofs, and is then reviewed", async ({ page }) => {
-  await page.goto(linkTo("mines", { board: "9x9x20", rule: "opening", seed: 3, no_guess: true, clicks: [40] }));
+  await page.goto(
+    linkTo("mines", { board: "9x9x20", rule: "opening", seed: 3, no_guess: true, clicks: [40] }),
+  );
   await expect(page.locator(".board .opened").first()).toBeVisible();
   await button(page, "Watch").click();
   await button(page, "Review").click();
@@ -48,7 +52,11 @@ test("a screenshot is read, and a tap corrects a cell", async ({ page }) => {
   await page.goto("#position");
   const picture = await page.evaluate(() => {
     const canvas = Object.assign(document.createElement("canvas"), { width: 330, height: 330 });
-    const pen = Object.assign(canvas.getContext("2d")!, { font: "bold 21px sans-serif", textAlign: "center", fillStyle: "white" });
+    const pen = Object.assign(canvas.getContext("2d")!, {
+      font: "bold 21px sans-serif",
+      textAlign: "center",
+      fillStyle: "white",
+    });
     pen.fillRect(0, 0, 330, 330);
     const rows = ["001HHHHHH", "001H2HHHH", "11212HHHH", "2H2H1HHHH"];
     for (let at = 0; at < 81; at++) {
@@ -61,7 +69,14 @@ test("a screenshot is read, and a tap corrects a cell", async ({ page }) => {
     }
     return canvas.toDataURL().split(",")[1]!;
   });
-  await page.locator("input[type=file]").last().setInputFiles({ name: "shot.png", mimeType: "image/png", buffer: Buffer.from(picture, "base64") });
+  await page
+    .locator("input[type=file]")
+    .last()
+    .setInputFiles({
+      name: "shot.png",
+      mimeType: "image/png",
+      buffer: Buffer.from(picture, "base64"),
+    });
   await expect(page.locator(".screenshot .cell").nth(12)).toHaveText("93%");
   await page.locator(".screenshot .cell").nth(80).click();
   await expect(cell(page, 8, 8)).toHaveAttribute("aria-label", /shows 1/);

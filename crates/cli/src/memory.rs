@@ -10,9 +10,16 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 static CAP: AtomicI64 = AtomicI64::new(i64::MAX);
 static USED: AtomicI64 = AtomicI64::new(0);
 static PEAK: AtomicI64 = AtomicI64::new(0);
+static LARGEST: AtomicI64 = AtomicI64::new(0);
 
 /// A thread reports its use in steps of this size, so that threads do not fight over the counter.
 const STEP: i64 = 128 << 10;
+
+/// About the most that a solver takes between two looks at the memory.
+const BETWEEN_LOOKS: i64 = 64 << 20;
+
+/// A block of this size is worth huge pages.
+const HUGE: usize = 4 << 20;
 
 thread_local! {
     static UNREPORTED: Cell<i64> = const { Cell::new(0) };
@@ -23,9 +30,11 @@ pub fn cap(bytes: u64) {
     CAP.store(bytes.try_into().unwrap_or(i64::MAX), Relaxed);
 }
 
-/// What is held now, with room for a table to grow, so that a solver stops before the cap ends it.
+/// What is held now, with room for the largest table to double, so that a solver stops before the
+/// cap ends it.
 pub fn soon_held() -> u64 {
-    USED.load(Relaxed).max(0).unsigned_abs() / 2 * 3
+    let used = USED.load(Relaxed).max(0);
+    (used + (2 * used).min(BETWEEN_LOOKS) + LARGEST.load(Relaxed).min(used)).unsigned_abs()
 }
 
 /// About the most bytes held at once so far.
@@ -40,17 +49,17 @@ pub struct CappedAllocator;
 unsafe impl GlobalAlloc for CappedAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(footprint(layout.size()));
-        granted(unsafe { System.alloc(layout) })
+        granted(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         count(footprint(layout.size()));
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         count(footprint(size) - footprint(layout.size()));
-        granted(unsafe { System.realloc(block, layout, size) })
+        granted(unsafe { System.realloc(block, layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -87,11 +96,26 @@ fn report(bytes: i64) {
 }
 
 #[inline]
-fn granted(block: *mut u8) -> *mut u8 {
+fn granted(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() {
         give_up(format_args!("the work needs more memory than the system will give"));
     }
+    if size >= HUGE {
+        LARGEST.fetch_max(footprint(size), Relaxed);
+        prefer_huge_pages(block, size);
+    }
     block
+}
+
+/// Large tables are read all over, and with small pages most of that time goes on finding the page.
+#[cold]
+fn prefer_huge_pages(_block: *mut u8, _size: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: this advice changes no contents, and a refusal of it does no harm.
+    unsafe {
+        let skipped = _block.addr() % 4096;
+        libc::madvise(_block.wrapping_sub(skipped).cast(), _size + skipped, libc::MADV_HUGEPAGE);
+    }
 }
 
 /// Allocates nothing.

@@ -8,9 +8,10 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy
-import oddsmith
 import pandas
 import pytest
+
+import oddsmith
 from oddsmith import mines
 
 
@@ -73,14 +74,21 @@ def test_an_answer_has_its_middle_and_samples():
 
 
 def test_questions_are_answered():
-    found = oddsmith.eval("param hp = 1; 3d6 >= hp", find={"hp": range(3, 19)}, until="mean(result) <= 1/2")
+    found = oddsmith.eval(
+        "param hp = 1; 3d6 >= hp", find={"hp": range(3, 19)}, until="mean(result) <= 1/2"
+    )
     assert found.found == 11
     with pytest.raises(oddsmith.UnmetError):
         oddsmith.eval("d6", expect="mean(result) > 4")
     assert oddsmith.eval("let x = d6; observe x > 4; x").evidence == Fraction(1, 3)
-    assert [play["chance"] for play in oddsmith.eval("d6 + d6", explain=3).plays] == [Fraction(1, 36)] * 2
+    assert [play["chance"] for play in oddsmith.eval("d6 + d6", explain=3).plays] == [
+        Fraction(1, 36)
+    ] * 2
     game = "maximize; let x = d6; if choose([true, false]) { x } else { d6 }"
-    assert oddsmith.eval(game, at={"x": 2}).opening[0]["options"] == {True: 2, False: Fraction(7, 2)}
+    assert oddsmith.eval(game, at={"x": 2}).opening[0]["options"] == {
+        True: 2,
+        False: Fraction(7, 2),
+    }
     assert oddsmith.eval("d6", within=5).mode == "exact"
 
 

@@ -56,7 +56,7 @@ def test_every_form_of_a_position(tmp_path):
         (GRID, None, "mines="),
         (GRID, -1, "mines"),
         ([[1, 9]], 1, "9 at 1,0"),
-        ([[1, -1]], 1, "-1 at 1,0"),
+        ([[1, -3]], 1, "-3 at 1,0"),
         ([[1, [_]]], 1, "at 1,0"),
         ([[1, _], [_]], 1, "1 cells"),
         ([[1, _], []], 1, "row 1"),

@@ -95,7 +95,7 @@ def test_a_warning_points_at_the_caller():
         ({"sides": None}, "cannot set `sides`"),
         ({"sides": {1: 2}}, "cannot set `sides`"),
         ({"sides": float("nan")}, "cannot set `sides`"),
-        ({"sides": 2**64}, "cannot set `sides`"),
+        ({"sides": 2**5000}, "cannot set `sides`"),
         ({"simulate": True}, "whole number"),
         ({"simulate": 0}, "from 1"),
         ({"simulate": 10, "seed": -1}, "from 0"),

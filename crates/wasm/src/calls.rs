@@ -42,6 +42,6 @@ pub fn in_json<In: DeserializeOwned, Out: Serialize>(
     answer: impl FnOnce(In) -> Result<Out, Error>,
 ) -> Reply {
     let request = serde_json::from_str(request).map_err(|error| error.to_string())?;
-    let reply = answer(request).map_err(|error| crate::words::refusal(error))?;
+    let reply = answer(request).map_err(crate::words::refusal)?;
     serde_json::to_string(&reply).map_err(|error| error.to_string())
 }

@@ -1,7 +1,7 @@
 //! Minesweeper. A position travels as the text of a `.mine` file, and a cell as its index in
 //! reading order.
 
-use oddsmith::mines::{Board, Game, Generator, Method, Position, Reason, State};
+use oddsmith::mines::{Board, Game, Generator, Method, Position, Reader, Reason, State, Total};
 use oddsmith::{Control, Error};
 use serde::{Deserialize, Serialize};
 
@@ -26,11 +26,9 @@ struct PositionText {
 
 /// The position as a `.mine` file.
 fn read_position(PositionText { text, mines }: PositionText) -> Result<String, Error> {
-    let position = text.parse().or_else(|error| match mines {
-        Some(mines) => Position::parse_with_mines(&text, mines),
-        None => Err(error),
-    })?;
-    Ok(position.to_string())
+    let own = Reader::new().text(&text).ok().filter(|reading| reading.total == Total::Given);
+    let reading = own.map_or_else(|| Reader::new().mines(mines).text(&text), Ok)?;
+    Ok(reading.position.to_string())
 }
 
 #[derive(Deserialize)]

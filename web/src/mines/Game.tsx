@@ -123,7 +123,9 @@ export function Game() {
                   advice.clicks.length > 1 &&
                   ` In all, ${advice.clicks.length} cells are safe.`}
               </p>
-              {over && reviewed !== clicks && <button onClick={() => setReviewed(clicks)}>Review</button>}
+              {over && reviewed !== clicks && (
+                <button onClick={() => setReviewed(clicks)}>Review</button>
+              )}
               {over && (
                 <button class="primary" onClick={() => restart()}>
                   Play again

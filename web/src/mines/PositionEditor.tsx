@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../engine/client";
 import { useReply } from "../engine/useReply";
 import { sentence } from "../engine/words";
-import { download, readBytes, readText } from "../saving/files";
+import { download, readAddress, readBytes, readText } from "../saving/files";
 import { useDraft } from "../saving/useDraft";
 import { OpenButton, Segments, Select, Slider, Toolbar } from "../ui/controls";
 import { ShareButton } from "../ui/ShareButton";
@@ -60,12 +60,11 @@ export function PositionEditor() {
   const offer = (text: string) => readPosition(text).then(take, () => setPasted(text));
   const load = async (file: File) => {
     if (!file.type.startsWith("image/")) return offer(await readText(file));
-    setPicture({ bytes: await readBytes(file), url: URL.createObjectURL(file) });
+    setPicture({ bytes: await readBytes(file), url: await readAddress(file) });
   };
   const open = (file: File) =>
     void load(file).catch((error) => draft.tell(`${file.name}: ${messageOf(error)}.`));
   useDrop(open);
-  useEffect(() => () => picture && URL.revokeObjectURL(picture.url), [picture]);
 
   useEffect(() => {
     const paste = ({ target, clipboardData }: ClipboardEvent) => {
@@ -161,7 +160,8 @@ export function PositionEditor() {
           </section>
           <p class="muted keys">
             Click or drag with a brush, or type cell after cell: <kbd>0</kbd>–<kbd>8</kbd>,{" "}
-            <kbd>F</kbd> for a flag or <kbd>H</kbd> to cover. Flags are trusted. You can also paste, drop or open a screenshot.
+            <kbd>F</kbd> for a flag or <kbd>H</kbd> to cover. Flags are trusted. You can also paste,
+            drop or open a screenshot.
           </p>
         </aside>
       </div>

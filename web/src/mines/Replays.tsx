@@ -21,7 +21,9 @@ export function Replays() {
     <>
       <Toolbar>
         <OpenButton label="Open a replay" onOpen={open} />
-        <span class="muted">Or drop an AVF, RMV, EVF or RAWVF file here. It stays on your device.</span>
+        <span class="muted">
+          Or drop an AVF, RMV, EVF or RAWVF file here. It stays on your device.
+        </span>
       </Toolbar>
       {failure && (
         <p class="banner error" role="alert">

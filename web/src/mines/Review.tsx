@@ -31,7 +31,10 @@ export function Review({ game = null, bytes }: { game?: Moves | null; bytes?: Ui
   const next = review.moves[moves];
   if (next !== undefined) marks.set(next, "played");
   const go = (label: string, to: number | undefined) => (
-    <button disabled={to === undefined || to < 0 || to > review.moves.length} onClick={() => setStep(to)}>
+    <button
+      disabled={to === undefined || to < 0 || to > review.moves.length}
+      onClick={() => setStep(to)}
+    >
       {label}
     </button>
   );
@@ -40,12 +43,24 @@ export function Review({ game = null, bytes }: { game?: Moves | null; bytes?: Ui
       <h2>{VERDICTS[review.verdict]}</h2>
       <pre>{review.text}</pre>
       <Toolbar>
-        {go("Last guess", steps.findLast((at) => at < moves))}
+        {go(
+          "Last guess",
+          steps.findLast((at) => at < moves),
+        )}
         {go("Back", moves - 1)}
         {go("Forward", moves + 1)}
-        {go("Next guess", steps.find((at) => at > moves))}
+        {go(
+          "Next guess",
+          steps.find((at) => at > moves),
+        )}
       </Toolbar>
-      <Slider label="Moves made" value={moves} min={0} max={review.moves.length} onChange={setStep} />
+      <Slider
+        label="Moves made"
+        value={moves}
+        min={0}
+        max={review.moves.length}
+        onChange={setStep}
+      />
       <p aria-live="polite">{next === undefined ? "The game ends here." : comment(guess)}</p>
       {shown && fitsThePage(shown.position) && (
         <Grid

@@ -38,7 +38,14 @@ export function Screenshot({ picture, position, analysis, marks, onRead, onPress
         <WorkStatus work={work} />
         {read && <p role="alert">The page shows boards of up to {LONGEST_SIDE} cells a side.</p>}
         {work.error?.includes("total") && (
-          <NumberField settled label="Total of mines in the picture" value={total ?? 0} min={0} max={LONGEST_SIDE ** 2} onChange={setTotal} />
+          <NumberField
+            settled
+            label="Total of mines in the picture"
+            value={total ?? 0}
+            min={0}
+            max={LONGEST_SIDE ** 2}
+            onChange={setTotal}
+          />
         )}
       </section>
     );
@@ -47,7 +54,14 @@ export function Screenshot({ picture, position, analysis, marks, onRead, onPress
   const [, , width, height] = taken.frame;
   return (
     <section class="card" aria-label="Screenshot">
-      <div class="screenshot" style={{ "--columns": position.width, "--rows": position.height, aspectRatio: `${width} / ${height}` }}>
+      <div
+        class="screenshot"
+        style={{
+          "--columns": position.width,
+          "--rows": position.height,
+          aspectRatio: `${width} / ${height}`,
+        }}
+      >
         <svg viewBox={taken.frame.join(" ")} preserveAspectRatio="none" aria-hidden="true">
           <image href={picture.url} />
         </svg>

@@ -109,7 +109,8 @@ export function Answers({ question, view, solve, active, onSelect, onChange }: P
           {glance && (
             <p class="banner glance">
               A quick estimate from random plays. Each ± is a 95% interval.
-              {glance.reply.best_play && " Its strategy was learnt by playing, and is not best play."}
+              {glance.reply.best_play &&
+                " Its strategy was learnt by playing, and is not best play."}
             </p>
           )}
           {shown.reply.evidence.map(([design, { short, full }]) => (

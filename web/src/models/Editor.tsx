@@ -11,7 +11,6 @@ import { Compartment, EditorState, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Language, Place, Problem, Vocabulary } from "../engine/messages";
-import { inPageTerms } from "../engine/words";
 import { ANYDICE } from "./anydice";
 import { odds } from "./language";
 
@@ -99,9 +98,7 @@ export function Editor(props: Props) {
     const view = editor.current;
     if (!view || !problems || view.state.doc.toString() !== text) return;
     const marks = problems.flatMap(({ place, severity, message, help }) =>
-      place
-        ? { ...place, severity, message: inPageTerms(help ? `${message}\n${help}` : message) }
-        : [],
+      place ? { ...place, severity, message: help ? `${message}\n${help}` : message } : [],
     );
     view.dispatch(setDiagnostics(view.state, marks));
   }, [identity, problems, text]);

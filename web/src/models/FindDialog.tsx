@@ -35,7 +35,11 @@ export function FindDialog({ design, method, param, range, onFound, onClose }: P
         class="toolbar"
         onSubmit={(event) => {
           event.preventDefault();
-          setInquiry({ design, method, about: { find: [param, values || range, aim, question || example] } });
+          setInquiry({
+            design,
+            method,
+            about: { find: [param, values || range, aim, question || example] },
+          });
         }}
       >
         <Select label="Where" value={aim} options={AIMS} onChange={setAim} />

@@ -67,7 +67,11 @@ export function Params({ params, design, method, onChange }: Props) {
                   value={numberOf(current)}
                   onInput={(event) => set(event.currentTarget.value)}
                 />
-                <button class="quiet" title={`Find the value of ${name} where…`} onClick={() => setSought(name)}>
+                <button
+                  class="quiet"
+                  title={`Find the value of ${name} where…`}
+                  onClick={() => setSought(name)}
+                >
                   Find…
                 </button>
               </>
@@ -76,7 +80,9 @@ export function Params({ params, design, method, onChange }: Props) {
               <FindDialog
                 {...{ design, method }}
                 param={name}
-                range={[scale.min, scale.max].map((end) => end.toFixed(scale.step < 1 ? 1 : 0)).join("..")}
+                range={[scale.min, scale.max]
+                  .map((end) => end.toFixed(scale.step < 1 ? 1 : 0))
+                  .join("..")}
                 onFound={(value) => {
                   set(value);
                   setSought(undefined);
@@ -98,7 +104,8 @@ export function Params({ params, design, method, onChange }: Props) {
 
 /** A number, a decimal or a fraction; NaN for any other text. */
 function numberOf(text: string): number {
-  const [, top, bottom = "1"] = /^(-?[\d.]+)(?:\s*\/\s*(\d+))?$/.exec(text.replaceAll("_", "")) ?? [];
+  const [, top, bottom = "1"] =
+    /^(-?[\d.]+)(?:\s*\/\s*(\d+))?$/.exec(text.replaceAll("_", "")) ?? [];
   return Number(top) / Number(bottom);
 }
 
@@ -108,5 +115,9 @@ function scaleOf(written: string): { min: number; max: number; step: number } | 
   if (!(Math.abs(own) < 1e9)) return undefined;
   if (own > 0 && own < 1) return { min: 0, max: 1, step: own < 0.01 ? 0.001 : 0.01 };
   const reach = Math.max(20, Math.ceil(2 * Math.abs(own)));
-  return { min: own < 0 ? -reach : Math.min(1, own), max: reach, step: Number.isInteger(own) ? 1 : 0.1 };
+  return {
+    min: own < 0 ? -reach : Math.min(1, own),
+    max: reach,
+    step: Number.isInteger(own) ? 1 : 0.1,
+  };
 }

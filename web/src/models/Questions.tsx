@@ -39,7 +39,9 @@ export function Questions({ design, method }: { design: Design; method: Method }
         }}
       >
         <Select label="About" value={kind} options={KINDS} onChange={setKind} />
-        {example && <TextField label="Question" value={text} example={example} onChange={setText} />}
+        {example && (
+          <TextField label="Question" value={text} example={example} onChange={setText} />
+        )}
         <button class="primary">Ask</button>
       </form>
       <WorkStatus work={work} />
@@ -54,5 +56,7 @@ function aboutOf(kind: Kind, text: string): About {
   if (kind === "play") return { play: Math.floor(Math.random() * 2 ** 32) };
   if (kind !== "at") return kind;
   const pairs = text.split(";").filter((pair) => pair.trim());
-  return { at: pairs.map((pair) => pair.split(/=(.*)/s)).map(([name = "", value = ""]) => [name, value]) };
+  return {
+    at: pairs.map((pair) => pair.split(/=(.*)/s)).map(([name = "", value = ""]) => [name, value]),
+  };
 }

@@ -11,12 +11,7 @@ export async function readText(file: File, mostMegabytes = 1): Promise<string> {
   if (file.size > mostMegabytes << 20) {
     throw new Error(`the page opens files of up to ${mostMegabytes} MB`);
   }
-  const text = await new Promise<string>((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(new Error("it cannot be read"));
-    reader.readAsText(file);
-  });
+  const text = await read(file, "readAsText");
   if (text.includes("\uFFFD")) throw new Error("it is not UTF-8 text; save it as UTF-8");
   return text;
 }
@@ -26,4 +21,18 @@ export async function readBytes(file: File, mostMegabytes = 32): Promise<Uint8Ar
     throw new Error(`the page opens such files of up to ${mostMegabytes} MB`);
   }
   return new Uint8Array(await file.arrayBuffer());
+}
+
+/** A `data:` address, which is all that the page's policy lets a picture come from. */
+export function readAddress(file: File): Promise<string> {
+  return read(file, "readAsDataURL");
+}
+
+function read(file: File, how: "readAsText" | "readAsDataURL"): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(new Error("it cannot be read"));
+    reader[how](file);
+  });
 }

@@ -91,7 +91,12 @@ export function NumberField(props: NumberProps & { settled?: boolean }) {
 }
 
 /** An empty one stands for its example. */
-export function TextField(props: { label: string; value: string; example: string; onChange: (value: string) => void }) {
+export function TextField(props: {
+  label: string;
+  value: string;
+  example: string;
+  onChange: (value: string) => void;
+}) {
   return (
     <label class="field">
       <span>{props.label}</span>

@@ -23,8 +23,9 @@ pub fn tell(
     let model =
         settings.iter().try_fold(model.clone(), |model, (name, value)| model.set(name, value));
     let (true, Ok(model)) = (is_about_size, model) else { return };
-    let found = model
-        .diagnose(&options.clone().control(Control::new().max_memory(session.common.max_memory)));
+    let found = model.diagnose(&options.clone().control(
+        Control::new().max_memory(session.common.max_memory).measured_by(crate::memory::soon_held),
+    ));
     let mut lines = Vec::new();
     if let Some((place, text)) = found.busiest.filter(|_| {
         found.growth.iter().chain(found.variables.iter().map(|variable| &variable.1)).sum::<u64>()

@@ -84,6 +84,7 @@ impl<W: Weight> System<W> {
     }
 
     pub fn factor(self, meter: &Meter) -> Result<Factored<W>, Halt> {
+        crate::beyond_starter();
         W::Factors::new(self, meter).map(Factored)
     }
 }

@@ -35,6 +35,7 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     if shuffles.is_empty() {
         return 0;
     }
+    oddsmith_core::beyond_starter();
     let (defs, live, old) = (Defs::of(unit), flow::liveness(unit), unit.clone());
     let changes = |at: usize| {
         let (pile, supply) = (old.code[at].outs[0], Supply::of(&old, &defs, at, &optimiser.units));
@@ -53,6 +54,7 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
 /// Deals in full each shuffle that is left.
 pub fn write_out(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     let Some(at) = unit.code.iter().position(|instr| instr.op == Op::Shuffle) else { return 0 };
+    oddsmith_core::beyond_starter();
     let (defs, old) = (Defs::of(unit), unit.clone());
     let (supply, empty) =
         (Supply::of(&old, &defs, at, &optimiser.units), Arg::Const(optimiser.heap.empty(false)));

@@ -43,6 +43,11 @@ pub fn decision<W: Weight>(
             variables.extend(holder(&code.unit, held.reg).map(|holder| (register, holder, value)));
         }
     }
+    // What has no name comes last, in the order of the text.
+    variables.sort_by_key(|variable| match variable.1 {
+        Holder::Part(span) => Some(span.start),
+        _ => None,
+    });
     let kind = &code.unit.regs[instr.outs[0] as usize].kind;
     let options = heap
         .words(machine.read(place.ins[0]))

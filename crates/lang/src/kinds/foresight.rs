@@ -23,6 +23,7 @@ pub fn check(program: &Program) -> Result<(), Diagnostic> {
     if program.goal.is_none() {
         return Ok(());
     }
+    oddsmith_core::beyond_starter();
     let mut run =
         Run { program, calls: HashMap::new(), pass: 0, grew: true, frame: Frame::default() };
     // A recursive call takes its function's result from the pass before.

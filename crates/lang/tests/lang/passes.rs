@@ -18,7 +18,7 @@ fn each_pass_fires_and_keeps_the_answer() {
             oddsmith_lang::solve(&program, &question, &control).unwrap()
         };
         let (with, without) =
-            (solved(Passes::default()), solved(Passes::default().without_named(&name).unwrap()));
+            (solved(Passes::default()), solved(Passes::default().without_named(name).unwrap()));
         assert!(with.stats.fired.iter().any(|fired| fired.0.name() == name), "{name} on {source}");
         assert!(
             without.stats.fired.iter().all(|fired| fired.0.name() != name),

@@ -304,6 +304,7 @@ impl Model {
             answer = answer.with_plays_kept()?;
         }
         if let Some(questions) = questions {
+            oddsmith_core::beyond_starter();
             let outputs: Vec<_> = added
                 .iter()
                 .map(|wanted| wanted.0)

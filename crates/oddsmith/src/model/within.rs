@@ -121,9 +121,8 @@ impl Model {
                 }
             });
         }
-        if !matches!(options.mode, Mode::Simulate { .. })
-            && !(options.question.sampled && self.has_choices())
-        {
+        let samples = options.question.sampled && self.has_choices();
+        if !samples && !matches!(options.mode, Mode::Simulate { .. }) {
             let mut first = options.clone();
             // A unit of work is about a nanosecond.
             first.question.exact_work = EXACT_WORK.min(time.as_nanos() as u64 / 30);

@@ -166,6 +166,7 @@ enum Format {
 
 /// The file that the command line would write, except that several answers in JSON are one array.
 fn export(ToExport { question, view, format }: ToExport) -> Result<String, Error> {
+    oddsmith_core::beyond_starter();
     with_solved(&question, |solved| {
         let report = Report::new(solved.iter().flat_map(|one| &one.answer)).view(view.into());
         Ok(match format {
@@ -174,10 +175,7 @@ fn export(ToExport { question, view, format }: ToExport) -> Result<String, Error
             }
             Format::Json => report.json(),
             Format::Csv => report.csv(),
-            Format::Md => {
-                oddsmith_core::beyond_starter();
-                report.markdown()
-            }
+            Format::Md => report.markdown(),
             Format::Svg => report.svg(),
             Format::Strategy => report.strategy_csv(),
         })

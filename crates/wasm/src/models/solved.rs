@@ -52,6 +52,9 @@ pub fn with_solved<T>(question: &Question, read: impl FnOnce(&[Solved]) -> T) ->
 
 /// The kept answers as text, unless they are too large.
 pub fn hand_over() -> Option<String> {
+    if cfg!(feature = "starter") {
+        return Some(String::new());
+    }
     let rows = |answer: &Answer| {
         let outcomes: usize = answer.outputs().iter().map(|output| output.outcomes().len()).sum();
         outcomes + answer.best_play().map_or(0, |best| best.strategy.len())
@@ -70,6 +73,9 @@ pub fn hand_over() -> Option<String> {
 
 /// Keeps the answers that [`hand_over`] wrote. One that cannot be read is solved again when asked for.
 pub fn take_over(text: &str) {
+    if cfg!(feature = "starter") {
+        return;
+    }
     let load = |(design, method, run, answer): Saved| {
         let answer = answer.as_deref().map(Answer::load).transpose().ok()?;
         Some(Solved { design, method, run, answer })

@@ -148,6 +148,7 @@ impl<W: Weight> Pusher<'_, W> {
                     let local = self.places[node as usize].wrapping_sub(first as u32);
                     ((local as usize) < nodes.len()).then_some(local)
                 };
+                crate::beyond_starter();
                 let cycle = Cycle::new(self.graph, nodes, inside, self.meter)?;
                 for (local, mass) in cycle.visits(waiting, self.detail, self.meter)? {
                     self.send(nodes[local as usize], mass)?;

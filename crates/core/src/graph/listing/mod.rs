@@ -44,6 +44,7 @@ pub fn list<W: Weight>(
     tolerance: Wide,
     meter: &Meter,
 ) -> Result<Listing<W>, Halt> {
+    crate::beyond_starter();
     let Some(chain) = Chain::new(graph, start, counted, meter)? else {
         let complete = Completeness::Below(i64::MAX);
         return Ok(Listing { outcomes: Vec::new(), rest: W::zero(), complete });

@@ -44,8 +44,8 @@ pub fn write_out(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     let mut claimed = vec![false; old.code.len()];
     for pool in &pools {
         let plan = match ranks::Plan::of(&old, &defs, pool).filter(|_| folds) {
-            Some(ranks) => Plan::Ranks(ranks),
-            None => Plan::Folds(Survey::best(&old, &defs, pool, &optimiser.units, folds)),
+            Some(ranks) => Plan::Ranks(Box::new(ranks)),
+            None => Plan::Folds(Box::new(Survey::best(&old, &defs, pool, &optimiser.units, folds))),
         };
         // Two plans that touch one instruction are carried out one after the other.
         let places = plan.places();
@@ -86,8 +86,8 @@ pub fn write_out(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
 }
 
 enum Plan<'a> {
-    Ranks(ranks::Plan<'a>),
-    Folds(Survey<'a>),
+    Ranks(Box<ranks::Plan<'a>>),
+    Folds(Box<Survey<'a>>),
 }
 
 impl Plan<'_> {

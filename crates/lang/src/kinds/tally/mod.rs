@@ -31,6 +31,7 @@ pub fn mark_goal_tally(program: &mut Program) {
     if program.goal.is_none() {
         return;
     }
+    oddsmith_core::beyond_starter();
     let findings = {
         let linear = Linear::of(program);
         let mut uses = Uses::of(program, &linear);

@@ -1,11 +1,11 @@
 //! Models with choices: best play for the first output, and every output under it.
 
+mod unbounded;
+
 use foldhash::HashMap;
 use oddsmith_core::forward::Horizon;
 use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer, Graph, To};
-use oddsmith_core::{
-    Detail, End, Exact, Figure, Float, Halt, Mass, Meter, Odds, Player, Ratio, Weight,
-};
+use oddsmith_core::{Detail, End, Exact, Float, Halt, Mass, Meter, Odds, Player, Ratio, Weight};
 
 use super::decisions::{Opening, decision};
 use super::figures::{Arithmetic, Totals, weight_of};
@@ -17,9 +17,6 @@ use crate::opt::{self, Pass, Passes, Seen};
 use crate::runtime::{Heap, Key, Unpacker};
 use crate::solution::{BestPlay, Failure, Mode, Output, Remark, Solution, Stats};
 use crate::vm::{self, Census, Code, Ending, Machine, Settings, Size, Solver, Strategy, Trouble};
-
-/// States of a model that may be infinite, beyond which it is taken to be.
-const MOST_STATES: usize = 8_000_000;
 
 /// Best play, and the first output if it was wanted.
 struct Solved {
@@ -155,57 +152,6 @@ impl Search<'_> {
         let compiled = optimiser.compile(slice, Some(kinds));
         self.codes = vm::assemble(compiled.units, &optimiser.heap);
         seen(&self.codes[0], &compiled.capped)
-    }
-
-    /// Solves ever larger parts of a game without end, until more states change nothing.
-    fn settle(&mut self, heap: &mut Heap, seen: &HashMap<usize, Seen>) -> Result<Solved, Failure> {
-        let (tolerance, mut before) = (self.job.question.tolerance, f64::NAN);
-        self.wants_first = true;
-        for cut in [256, 64, 16, 4].map(|parts| self.most_states() / parts) {
-            self.cut = Some(cut);
-            let mut solved = match self.attempt::<Float>(heap, seen, None) {
-                Ok(solved) => solved?,
-                Err(trouble @ Trouble::Halt(_)) => return Err(trouble.into()),
-                Err(_) => break,
-            };
-            let (Figure::Bounded { value, .. }, Some(first)) =
-                (&solved.best.value, &mut solved.first)
-            else {
-                break;
-            };
-            let value = value.to_f64();
-            // Other outputs follow the strategy, which says nothing of what was not explored.
-            let stays_inside = !matches!(first.rest, Figure::Bounded { high, .. } if self.wants_strategy || high.to_f64() > tolerance);
-            if stays_inside && (value - before).abs() <= tolerance * value.abs() {
-                solved.best.value = Figure::Partial(value);
-                first.mean = first.mean.as_ref().map(|_| Figure::Partial(value));
-                solved.warnings.push(Remark {
-                    message: "this game has too many states or no end of them, so these figures are those of the best strategy found, which more states did not improve".into(),
-                    span: Some(self.goal.1),
-                    help: Some("with a ceiling on each number that grows, best play is proved".into()),
-                });
-                return Ok(solved);
-            }
-            before = value;
-        }
-        Err(self.unbounded())
-    }
-
-    fn most_states(&self) -> usize {
-        match self.codes.iter().map(|code| code.size).max().unwrap_or(Size::Finite) {
-            Size::Finite => usize::MAX,
-            // What has no end may lie in a branch that no play takes, so it gets a short try.
-            Size::Infinite => MOST_STATES / 100,
-            _ => MOST_STATES,
-        }
-    }
-
-    fn unbounded(&self) -> Failure {
-        refusal(
-            "best play needs every state, and this model has too many or no end of them",
-            Some(self.goal.1),
-            "give each number that grows a ceiling, as in `pot = min(pot + d6, 100)`, or end the game after so many turns",
-        )
     }
 
     fn attempt<W: Arithmetic + Choosing>(

@@ -1,0 +1,72 @@
+//! Games with choices whose states may have no end.
+
+use foldhash::HashMap;
+use oddsmith_core::{Figure, Float};
+
+use super::{Search, Solved};
+use crate::opt::Seen;
+use crate::runtime::Heap;
+use crate::solution::{Failure, Remark};
+use crate::solve::refusal;
+use crate::vm::{Size, Trouble};
+
+/// States of a model that may be infinite, beyond which it is taken to be.
+const MOST_STATES: usize = 8_000_000;
+
+impl Search<'_> {
+    /// Solves ever larger parts of a game without end, until more states change nothing.
+    pub(super) fn settle(
+        &mut self,
+        heap: &mut Heap,
+        seen: &HashMap<usize, Seen>,
+    ) -> Result<Solved, Failure> {
+        let (tolerance, mut before) = (self.job.question.tolerance, f64::NAN);
+        self.wants_first = true;
+        for cut in [256, 64, 16, 4].map(|parts| self.most_states() / parts) {
+            self.cut = Some(cut);
+            let mut solved = match self.attempt::<Float>(heap, seen, None) {
+                Ok(Err(Failure::Limit { .. })) => break,
+                Ok(solved) => solved?,
+                Err(trouble @ Trouble::Halt(_)) => return Err(trouble.into()),
+                Err(_) => break,
+            };
+            let (Figure::Bounded { value, .. }, Some(first)) =
+                (&solved.best.value, &mut solved.first)
+            else {
+                break;
+            };
+            let value = value.to_f64();
+            // Other outputs follow the strategy, which says nothing of what was not explored.
+            let stays_inside = !matches!(first.rest, Figure::Bounded { high, .. } if self.wants_strategy || high.to_f64() > tolerance);
+            if stays_inside && (value - before).abs() <= tolerance * value.abs() {
+                solved.best.value = Figure::Partial(value);
+                first.mean = first.mean.as_ref().map(|_| Figure::Partial(value));
+                solved.warnings.push(Remark {
+                    message: "this game has too many states or no end of them, so these figures are those of the best strategy found, which more states did not improve".into(),
+                    span: Some(self.goal.1),
+                    help: Some("with a ceiling on each number that grows, best play is proved".into()),
+                });
+                return Ok(solved);
+            }
+            before = value;
+        }
+        Err(self.unbounded())
+    }
+
+    pub(super) fn most_states(&self) -> usize {
+        match self.codes.iter().map(|code| code.size).max().unwrap_or(Size::Finite) {
+            Size::Finite => usize::MAX,
+            // What has no end may lie in a branch that no play takes, so it gets a short try.
+            Size::Infinite => MOST_STATES / 100,
+            _ => MOST_STATES,
+        }
+    }
+
+    fn unbounded(&self) -> Failure {
+        refusal(
+            "best play needs every state, and this model has too many or no end of them",
+            Some(self.goal.1),
+            "give each number that grows a ceiling, as in `pot = min(pot + d6, 100)`, or end the game after so many turns",
+        )
+    }
+}
