@@ -94,6 +94,7 @@ fn records(names: &[String], kinds: &[Kind], text: &str) -> Result<Vec<String>, 
         else {
             continue;
         };
+        refuse_doubts(&rows[head + 1..], separator)?;
         let record = |(index, row): (usize, &Vec<String>)| {
             let part = |((name, kind), &column): ((&String, &Kind), &usize)| match row
                 .get(column)
@@ -119,6 +120,32 @@ fn records(names: &[String], kinds: &[Kind], text: &str) -> Result<Vec<String>, 
         return rows[head + 1..].iter().enumerate().map(record).collect();
     }
     Err(format!("no row has the headings `{}`", names.join("`, `")))
+}
+
+/// Refuses rows that would be read as something else than their writer may have meant.
+fn refuse_doubts(rows: &[Vec<String>], separator: u8) -> Result<(), String> {
+    let is_total = |cell: &String| {
+        ["total", "totals", "sum", "grand total"]
+            .contains(&cell.to_lowercase().trim_end_matches(':'))
+    };
+    if rows.len() > 2 && rows.last().and_then(|row| row.first()).is_some_and(is_total) {
+        return Err("its last row seems to be a total of the others; remove that row, or give it another name".into());
+    }
+    let decimals = |cell: &str, mark: char| {
+        let (whole, part) = cell.trim_start_matches('-').split_once(mark)?;
+        [whole, part].concat().bytes().all(|byte| byte.is_ascii_digit()).then_some(part.len())
+    };
+    let mut cells = rows.iter().flatten();
+    let has_commas = separator != b',' && cells.clone().any(|cell| decimals(cell, ',').is_some());
+    let has_points = cells.clone().any(|cell| decimals(cell, '.').is_some());
+    match cells.find(|cell| {
+        has_commas && has_points && decimals(cell, '.').or(decimals(cell, ',')) == Some(3)
+    }) {
+        Some(cell) => Err(format!(
+            "its numbers have both points and commas, so `{cell}` may be thousands or decimals; save them without marks for thousands"
+        )),
+        None => Ok(()),
+    }
 }
 
 fn separator(text: &str) -> u8 {

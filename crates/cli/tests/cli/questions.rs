@@ -64,6 +64,20 @@ fn a_param_is_read_from_a_file_as_people_save_it() {
 }
 
 #[test]
+fn a_table_that_may_be_misread_is_refused() {
+    let file = scratch("doubtful").join("weapons.csv");
+    for (text, cause) in [
+        ("name,damage\naxe,8\nbow,6\nTotal,14\n", "total"),
+        ("name;damage\naxe;1.200\nbow;0,5\n", "thousands"),
+    ] {
+        std::fs::write(&file, text).unwrap();
+        let setting = format!("all=@{}", file.display());
+        oddsmith(&["eval", "param all = [(damage: 0)]; pick(all).damage", "--set", &setting])
+            .refused(2, cause);
+    }
+}
+
+#[test]
 fn a_sweep_keeps_the_rows_without_a_fault() {
     let ran = oddsmith(&["eval", "param n = 1; 12 / n", "--sweep", "n=0..2", "--format", "csv"]);
     assert!(ran.status == 1 && ran.out.contains("2,result,6,"), "{}{}", ran.out, ran.err);
