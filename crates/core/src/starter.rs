@@ -5,7 +5,13 @@
 /// compiler drops all that follows, and the page asks again. In any other build it does nothing.
 #[inline(always)]
 pub fn beyond_starter() {
-    if cfg!(feature = "starter") {
-        panic!("this needs the whole engine");
+    #[cfg(all(target_family = "wasm", feature = "page"))]
+    #[allow(unsafe_code, reason = "a feature would have every crate compiled a second time")]
+    {
+        unsafe extern "Rust" {
+            /// Defined by `crates/wasm`, and folded in when the module is linked.
+            safe static ODDSMITH_IS_STARTER: bool;
+        }
+        assert!(!ODDSMITH_IS_STARTER, "this needs the whole engine");
     }
 }

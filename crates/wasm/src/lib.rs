@@ -24,6 +24,11 @@ use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 use calls::Part;
 
+/// What `oddsmith_core::beyond_starter` reads.
+#[allow(unsafe_code, reason = "the name is this project's own, and is defined only here")]
+#[unsafe(no_mangle)]
+static ODDSMITH_IS_STARTER: bool = cfg!(feature = "starter");
+
 /// Each part is a feature, and is built as a module of its own.
 const PARTS: &[Part] = &[
     #[cfg(feature = "mines")]
