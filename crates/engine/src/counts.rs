@@ -72,6 +72,7 @@ pub fn output_of_counts(name: &str, counts: Counts, summary: bool) -> Output {
         .map(|(low, high)| (low >> counts.grain << counts.grain, high));
     let (mean, variance) = estimate::mean_and_variance(&counts.outcomes, range)
         .map(|figures| refined(figures, counts.grain))
+        .map(|(mean, variance)| (inside(mean, range), variance))
         .unzip();
     let rest = estimate::chance(counts.cut, kept);
     // A play that was cut may have been endless.
@@ -86,6 +87,19 @@ pub fn output_of_counts(name: &str, counts: Counts, summary: bool) -> Output {
         endless,
         evidence,
         counts: Some(counts),
+    }
+}
+
+/// Takes off what rounding has added to an interval beyond the proved range.
+fn inside(mean: Figure, range: Option<(i64, i64)>) -> Figure {
+    let is_exact = |end: i64| end.unsigned_abs() < 1 << 53;
+    match (mean, range.filter(|range| is_exact(range.0) && is_exact(range.1))) {
+        (Figure::Bounded { value, low, high }, Some((least, most))) => {
+            let [value, low, high] =
+                [value, low, high].map(|end| end.to_f64().clamp(least as f64, most as f64));
+            estimate::interval(value, low, high)
+        }
+        (mean, _) => mean,
     }
 }
 

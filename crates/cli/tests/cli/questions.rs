@@ -92,6 +92,13 @@ fn a_model_that_is_too_large_is_simulated_within_the_time() {
 }
 
 #[test]
+fn the_mean_of_a_bool_has_bounds_within_0_and_1() {
+    let mean = |model| json(&["eval", model, "--simulate", "100"])["outputs"][0]["mean"].clone();
+    assert_eq!(mean("d(10 ** 9) > 1")["high"], 1.0);
+    assert_eq!(mean("d(10 ** 9) == 1")["low"], 0.0);
+}
+
+#[test]
 fn a_sampled_strategy_comes_near_best_play() {
     let model = "maximize; let x = d6; if choose([true, false]) { x } else { d6 }";
     let answer = json(&["eval", model, "--simulate", "20000", "--sampled"]);

@@ -16,7 +16,7 @@ const WEIGHT_BITS: u32 = 21;
 const MOST_FACTS: usize = 48;
 /// How far a play's later results count beside the guess at the next choice.
 const LAMBDA: f32 = 0.5;
-/// A play with more choices than this takes some at random, so that it cannot circle for ever.
+/// A play with more choices than this takes ever more at random, so that it cannot circle for ever.
 const LONG_PLAY: u32 = 2_000;
 
 pub struct Learned {
@@ -82,7 +82,11 @@ impl Learned {
             .reduce(|best, other| if sign * other.1 > sign * best.1 { other } else { best });
         let (best, curiosity) = (
             best.unwrap_or_default(),
-            if player.choices > LONG_PLAY { 0.25 } else { player.curiosity },
+            if player.choices > LONG_PLAY {
+                f64::from(player.choices) / f64::from(4 * LONG_PLAY)
+            } else {
+                player.curiosity
+            },
         );
         let pick = if curiosity > 0.0 && random.unit() < curiosity {
             random.below(options.len() as u64) as usize

@@ -188,7 +188,9 @@ impl Search<'_> {
             (0..graph.option_count() as u32)
                 .any(|option| graph.edges(option).iter().any(|edge| edge.to() == To::End(end)))
         };
-        if self.cut.is_none() && (!whole || horizon != Horizon::Finite && reaches(End::REST)) {
+        if self.cut.is_none_or(|cut| cut == usize::MAX)
+            && (!whole || horizon != Horizon::Finite && reaches(End::REST))
+        {
             return Err(Trouble::Bottomless);
         }
         // What is observed comes before every choice, so it cannot change which option is best.

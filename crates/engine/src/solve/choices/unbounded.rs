@@ -50,6 +50,15 @@ impl Search<'_> {
             }
             before = value;
         }
+        if self.most_states() == MOST_STATES {
+            // It may well be finite, so only the memory limit is to stop it.
+            self.cut = Some(usize::MAX);
+            match self.attempt::<Float>(heap, seen, None) {
+                Ok(solved) => return solved,
+                Err(trouble @ (Trouble::Halt(_) | Trouble::Fault(_))) => return Err(trouble.into()),
+                Err(_) => {}
+            }
+        }
         Err(self.unbounded())
     }
 
