@@ -283,10 +283,8 @@ impl Folder<'_> {
                 let (&Op::Apply(inner), &[x, c @ Arg::Const(_)]) = self.behind(a, at)? else {
                     return None;
                 };
-                applied(
-                    func,
-                    &[x, Arg::folded(func, &[b, c], self.heap).filter(|_| inner == func)?],
-                )
+                (inner == func).then_some(())?;
+                applied(func, &[x, Arg::folded(func, &[b, c], self.heap)?])
             }
             (Floor | Ceil, &[a]) if first.whole => copy(a),
             (Abs, &[a]) if first.low >= 0 => copy(a),
