@@ -57,7 +57,6 @@ impl Op {
             Op::Coarsen(_) | Op::Relabel(_) | Op::Orders | Op::Follow { .. } => E::NONE,
             Op::Head(head) if head.kind == LoopKind::Open => E::MAY_NOT_END,
             Op::Head(_) => E::NONE,
-            Op::Memo(_) => E::FAULTS,
             Op::Tally(_) | Op::Standing => E::TALLIES,
             Op::Die | Op::DieAgainst(_) | Op::Hand | Op::Shuffle | Op::Deal { .. } | Op::Share => {
                 E::ROLLS

@@ -25,8 +25,6 @@ pub enum Op {
         unit: UnitId,
         join: Join,
     },
-    /// Runs a unit that has no chance in it, and remembers its results.
-    Memo(UnitId),
     /// Adds this multiple of its argument to the tally.
     Tally(Ratio),
     /// `(value, coefficient, value, coefficient, …)`: what the goal's tally stands at, in a loop that
@@ -190,7 +188,6 @@ impl Op {
             | Op::Over { unit, .. }
             | Op::Faces { source: Source::Unit(unit), .. }
             | Op::Deal { source: Source::Unit(unit), .. }
-            | Op::Memo(unit)
             | Op::Total { source: Source::Unit(unit), .. }
             | Op::Roll(Source::Unit(unit)) => Some(unit),
             _ => None,
@@ -203,7 +200,6 @@ impl Op {
             | Op::Over { unit, .. }
             | Op::Faces { source: Source::Unit(unit), .. }
             | Op::Deal { source: Source::Unit(unit), .. }
-            | Op::Memo(unit)
             | Op::Total { source: Source::Unit(unit), .. }
             | Op::Roll(Source::Unit(unit)) => Some(unit),
             _ => None,

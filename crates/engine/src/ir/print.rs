@@ -47,7 +47,7 @@ fn name(op: &Op) -> String {
         Op::Faces { source: dice, .. } => format!("faces({})", source(dice)),
         Op::Over { unit, join } => format!("over({join:?}, unit {unit})"),
         Op::Call { unit, times } => format!("call(unit {unit}){}", tallied(times)),
-        Op::Branch(_) | Op::Memo(_) | Op::DieAgainst(_) => format!("{op:?}"),
+        Op::Branch(_) | Op::DieAgainst(_) => format!("{op:?}"),
         _ => format!("{op:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
     };
     text.to_lowercase()
