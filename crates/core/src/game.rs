@@ -50,7 +50,7 @@ impl End {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target<S> {
     State(S),
     End(End),

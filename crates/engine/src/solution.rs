@@ -43,6 +43,8 @@ pub struct Question {
     pub wanted: Option<Vec<(usize, bool)>>,
     /// What [`Mode::Auto`] may spend on fractions.
     pub exact_work: u64,
+    /// The states of a game with choices from which ways round storing it whole are sought.
+    pub large_game: usize,
     /// Plays to be told roll by roll, with the value of `output` that each ends in.
     pub plays: Option<Plays>,
     /// Variables with values as the user wrote them. The choices there take the opening's place.
@@ -97,6 +99,7 @@ impl Default for Question {
             passes: Passes::default(),
             wanted: None,
             exact_work: EXACT_WORK,
+            large_game: 4_000,
             plays: None,
             situation: Vec::new(),
             sampled: false,

@@ -1,5 +1,7 @@
 //! Strongly connected components, by Tarjan's method without recursion.
 
+use super::Graph;
+
 /// The sets of nodes that can all reach each other. An edge never leads to a later one.
 #[derive(Clone, Debug)]
 pub struct Components {
@@ -75,6 +77,19 @@ impl Components {
     /// that only edges which close a cycle lead to a later node.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[u32]> + ExactSizeIterator {
         self.starts.windows(2).map(|ends| &self.nodes[ends[0] as usize..ends[1] as usize])
+    }
+
+    /// Those that play can go round, if they are the components of all the graph's edges.
+    pub fn cycles<W>(&self, graph: &Graph<W>) -> impl Iterator<Item = &[u32]> {
+        // In the order of the nodes, which is that of their edges in memory.
+        let loops: Vec<u32> = (0..graph.node_count() as u32)
+            .filter(|&node| graph.successors(node).any(|to| to == node))
+            .collect();
+        self.iter().filter(move |nodes| nodes.len() > 1 || loops.binary_search(&nodes[0]).is_ok())
+    }
+
+    pub fn is_acyclic<W>(&self, graph: &Graph<W>) -> bool {
+        self.cycles(graph).next().is_none()
     }
 
     /// The place of the node's component in [`Components::iter`].

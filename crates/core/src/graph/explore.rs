@@ -5,20 +5,22 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use hashbrown::HashTable;
 
+use super::numbering::Numbering;
 use super::{Graph, To};
 use crate::{Game, Halt, Meter, Moves, Odds, Stop, Target, Via, Weight};
 
 /// Keeps the numbers of nodes and edges inside 31 bits.
 const MAX_EDGES: usize = 1 << 30;
+/// Once there are `MANY` states, they are stepped until there are `BATCH` moves to look up together.
+const MANY: usize = 1 << 15;
+const BATCH: usize = 64;
 
 /// Explores breadth first, in as many goes as the caller likes. Node `n` is `states[n]`.
 pub struct Explorer<S, W> {
     pub graph: Graph<W>,
     pub states: Vec<S>,
-    /// Each with its state's hash, which saves looking at states that are far apart in memory.
-    nodes: HashTable<(u32, u32)>,
+    nodes: Numbering,
     vias: HashMap<ViaKey, u32>,
     last_via: Option<(ViaKey, u32)>,
     /// Nodes before this one have been stepped or passed over.
@@ -33,7 +35,7 @@ impl<S: Clone + Eq + Hash, W: Weight> Default for Explorer<S, W> {
         Explorer {
             graph: Graph::default(),
             states: Vec::new(),
-            nodes: HashTable::new(),
+            nodes: Numbering::default(),
             vias: HashMap::default(),
             last_via: None,
             next: 0,
@@ -45,16 +47,16 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
     /// The node of a state, added as an open one if it is new.
     #[inline]
     pub fn node(&mut self, state: S) -> u32 {
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let hash = FixedState::default().hash_one(&state) as u32;
-        let same =
-            |&(node, other): &(u32, u32)| other == hash && self.states[node as usize] == state;
-        if let Some(&(node, _)) = self.nodes.find(spread(hash), same) {
-            return node;
+        self.node_with(FixedState::default().hash_one(&state) as u32, state)
+    }
+
+    #[inline(always)]
+    fn node_with(&mut self, hash: u32, state: S) -> u32 {
+        let node = self.nodes.find_or_add(hash, |node| self.states[node as usize] == state);
+        if node as usize == self.states.len() {
+            self.graph.add_node();
+            self.states.push(state);
         }
-        let node = self.graph.add_node();
-        self.states.push(state);
-        self.nodes.insert_unique(spread(hash), (node, hash), |entry| spread(entry.1));
         node
     }
 
@@ -72,32 +74,82 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
         meter: &Meter,
         wanted: impl Fn(&G, &S) -> bool,
     ) -> Result<bool, G::Error> {
-        let mut moves = Moves::default();
-        while let Some(state) = self.states.get(self.next) {
+        let (mut batch, mut hashes) = (Vec::<(u32, Moves<S, W>)>::new(), Vec::new());
+        while self.next < self.states.len() {
             if self.states.len() >= most {
                 return Ok(false);
             }
-            if wanted(game, state) {
-                moves.clear();
-                game.step(state, &mut moves)?;
-                meter.stepped(moves.list.len())?;
-                self.record(self.next as u32, &mut moves);
-                self.check_size(meter)?;
+            let (mut stepped, enough) = (0, if self.states.len() < MANY { 1 } else { BATCH });
+            hashes.clear();
+            while hashes.len() < enough
+                && let Some(state) = self.states.get(self.next)
+            {
+                let node = self.next as u32;
+                self.next += 1;
+                if self.graph.options(node).is_empty() && wanted(game, state) {
+                    batch.resize_with(batch.len().max(stepped + 1), Default::default);
+                    batch[stepped].0 = node;
+                    self.step(game, node, &mut batch[stepped].1, &mut hashes, meter)?;
+                    stepped += 1;
+                }
             }
-            self.next += 1;
+            std::hint::black_box(
+                hashes.iter().fold(0, |all, &hash| all ^ self.nodes.first_entry(hash)),
+            );
+            let mut hashes = hashes.iter();
+            batch[..stepped]
+                .iter_mut()
+                .for_each(|(node, moves)| self.record(*node, moves, &mut hashes));
+            self.check_size(meter)?;
         }
         Ok(true)
     }
 
-    #[inline]
-    fn record(&mut self, node: u32, moves: &mut Moves<S, W>) {
+    /// Steps one node out of turn, if it is open.
+    pub fn expand<G: Game<W, State = S>>(
+        &mut self,
+        game: &mut G,
+        node: u32,
+        meter: &Meter,
+    ) -> Result<(), G::Error> {
+        if self.graph.options(node).is_empty() {
+            let (mut moves, mut hashes) = (Moves::default(), Vec::new());
+            self.step(game, node, &mut moves, &mut hashes, meter)?;
+            self.record(node, &mut moves, &mut hashes.iter());
+        }
+        Ok(self.check_size(meter)?)
+    }
+
+    /// Finds a node's moves, and adds a hash for each.
+    #[inline(always)]
+    fn step<G: Game<W, State = S>>(
+        &self,
+        game: &mut G,
+        node: u32,
+        moves: &mut Moves<S, W>,
+        hashes: &mut Vec<u32>,
+        meter: &Meter,
+    ) -> Result<(), G::Error> {
+        moves.clear();
+        game.step(&self.states[node as usize], moves)?;
+        for next in &moves.list {
+            hashes.push(match &next.to {
+                Target::State(state) => FixedState::default().hash_one(state) as u32,
+                Target::End(_) => 0,
+            });
+        }
+        Ok(meter.stepped(moves.list.len())?)
+    }
+
+    #[inline(always)]
+    fn record(&mut self, node: u32, moves: &mut Moves<S, W>, hashes: &mut std::slice::Iter<u32>) {
         if moves.option_ends.is_empty() {
             moves.end_option();
         }
         let mut option_ends = moves.option_ends.iter().peekable();
-        for (index, next) in moves.list.drain(..).enumerate() {
+        for (index, (next, &hash)) in moves.list.drain(..).zip(hashes).enumerate() {
             let to = match next.to {
-                Target::State(state) => To::Node(self.node(state)),
+                Target::State(state) => To::Node(self.node_with(hash, state)),
                 Target::End(end) => To::End(end),
             };
             let via = self.via(next.via);

@@ -6,10 +6,13 @@ mod explore;
 mod flow;
 mod listing;
 mod long_run;
+mod numbering;
 
 use std::ops::Range;
 
-pub use choices::{BestPlay, ChoiceError, Choosing, best_play};
+pub use choices::{
+    BestPlay, ChoiceError, Choosing, Plans, Stage, Sureness, Turns, best_play, sureness,
+};
 pub use components::{Components, components};
 pub use explore::Explorer;
 pub use flow::{Flow, flow};
@@ -30,6 +33,8 @@ pub struct Graph<W> {
     pub vias: Vec<Via<W>>,
     /// One more than the highest end, and at least [`End::FIRST`].
     pub end_count: usize,
+    /// By end, whether an edge leads there.
+    ends_met: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,6 +81,7 @@ impl<W> Default for Graph<W> {
             edges: Vec::new(),
             vias: Vec::new(),
             end_count: End::FIRST.index(),
+            ends_met: Vec::new(),
         }
     }
 }
@@ -111,6 +117,25 @@ impl<W> Graph<W> {
             ..self.first_edges[option as usize + 1] as usize]
     }
 
+    /// Those of all the node's options.
+    #[inline]
+    pub fn all_edges(&self, node: u32) -> &[Edge] {
+        let options = self.options(node);
+        &self.edges[self.first_edges[options.start as usize] as usize
+            ..self.first_edges[options.end as usize] as usize]
+    }
+
+    /// Where [`Graph::all_edges`] lead, ends apart.
+    #[inline]
+    pub fn successors(&self, node: u32) -> impl Iterator<Item = u32> + Clone {
+        self.all_edges(node).iter().map(|edge| edge.to).filter(|&to| to < Edge::ENDS)
+    }
+
+    /// Whether any option has one, taken or not.
+    pub fn has_edge_to(&self, end: End) -> bool {
+        self.ends_met.get(end.index()) == Some(&true)
+    }
+
     /// The edges of the node's first option, or none if it is open.
     #[inline]
     pub fn chance_edges(&self, node: u32) -> &[Edge] {
@@ -123,30 +148,28 @@ impl<W> Graph<W> {
         self.chance_edges(node).iter().map(|edge| edge.to).filter(|&to| to < Edge::ENDS)
     }
 
-    /// Whether the players, working together, have a chance to make play endless.
-    pub fn may_go_on_for_ever(&self) -> bool {
-        self.edges.iter().any(|edge| edge.to() == To::End(End::ENDLESS))
-            || self.may_stay(usize::MAX)
-    }
-
     /// Whether play may stay among some nodes for ever, as far as so many passes can tell.
-    fn may_stay(&self, passes: usize) -> bool {
-        // Strikes out the nodes whose every option may lead to an end or to a node struck out.
-        let mut stays = vec![true; self.node_count()];
-        for _ in 0..passes {
-            let mut changed = false;
-            for node in (0..self.node_count()).rev() {
-                let inside = |edge: &Edge| matches!(edge.to(), To::Node(to) if stays[to as usize]);
-                let holds = |option| self.edges(option).iter().all(inside);
-                if stays[node] && !self.options(node as u32).any(holds) {
-                    (stays[node], changed) = (false, true);
+    fn may_stay(&self, parts: &Components, passes: usize) -> bool {
+        // Strikes out the nodes whose every option may lead out of their component or to a node struck out.
+        let mut stays = vec![false; self.node_count()];
+        parts.cycles(self).any(|nodes| {
+            let mut left = nodes.to_vec();
+            left.iter().for_each(|&node| stays[node as usize] = true);
+            for _ in 0..passes {
+                let before = left.len();
+                left.retain(|&node| {
+                    let inside =
+                        |edge: &Edge| matches!(edge.to(), To::Node(to) if stays[to as usize]);
+                    stays[node as usize] =
+                        self.options(node).any(|option| self.edges(option).iter().all(inside));
+                    stays[node as usize]
+                });
+                if left.len() == before {
+                    break;
                 }
             }
-            if !changed {
-                break;
-            }
-        }
-        stays.contains(&true)
+            !left.is_empty()
+        })
     }
 
     /// Leads every open node to [`End::REST`].
@@ -203,14 +226,18 @@ impl<W> Graph<W> {
     }
 
     /// Adds an edge to the option that [`Graph::end_option`] will close.
+    #[inline]
     pub fn add_edge(&mut self, to: To, via: u32) {
         if let To::End(end) = to {
             self.end_count = self.end_count.max(end.index() + 1);
+            self.ends_met.resize(self.end_count, false);
+            self.ends_met[end.index()] = true;
         }
         self.edges.push(Edge::new(to, via));
     }
 
     /// Gives `node` the edges added since the last call. A node's options are added in a row.
+    #[inline]
     pub fn end_option(&mut self, node: u32, player: Player) {
         let option = self.option_count() as u32;
         self.first_edges.push(self.edges.len() as u32);

@@ -55,6 +55,8 @@ impl Op {
             Op::Apply(func) if func.may_fault() => E::FAULTS,
             Op::Apply(_) | Op::Branch(_) | Op::Jump | Op::Next | Op::Pop => E::NONE,
             Op::Coarsen(_) | Op::Relabel(_) | Op::Orders | Op::Follow { .. } => E::NONE,
+            Op::Orbits(_) | Op::Forget | Op::Merge { .. } => E::NONE,
+            Op::Recall { .. } | Op::Remember { .. } => E::NONE,
             Op::Head(head) if head.kind == LoopKind::Open => E::MAY_NOT_END,
             Op::Head(_) => E::NONE,
             Op::Tally(_) | Op::Standing => E::TALLIES,

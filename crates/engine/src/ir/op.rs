@@ -35,6 +35,24 @@ pub enum Op {
     Coarsen(Reading),
     /// Gives its arguments back with interchangeable values renamed in a standard order.
     Relabel(Arc<Symmetry>),
+    /// `(bag, others…)`: gives the bag with one value in place of all that can be exchanged with it
+    /// without changing the operands.
+    Orbits(Arc<Symmetry>),
+    /// `(list, lasts, now)`: gives the list with 0 for each item whose entry in `lasts` is no more
+    /// than `now`.
+    Forget,
+    /// Begins a run of code without chance, and has its inputs as operands. The machine may go
+    /// straight to the `Remember` of the same `id`, if it knows what that will be given.
+    Recall {
+        id: usize,
+    },
+    Remember {
+        id: usize,
+    },
+    /// Plays merge here. A turn of a loop may be cut into stages at such places.
+    Merge {
+        begins_stage: bool,
+    },
     /// `(low, high)`.
     Die,
     /// `(low, high, others…)`: a die that is only compared with the others, in these ways. One

@@ -11,7 +11,7 @@
 use foldhash::HashMap;
 
 use crate::analysis::interval::{INFINITE, Range};
-use crate::analysis::{Defs, flow};
+use crate::analysis::{Defs, flow, ranges};
 use crate::ir::{Arg, Fold, Instr, Op, Reg, Source, Unit, UnitId};
 use crate::ir::{Kind, Span};
 use crate::runtime::{Cmp, Func, Heap};
@@ -138,6 +138,25 @@ pub fn apply(unit: &mut Unit, result: Demand, heap: &Heap, caps: &mut Caps) -> u
         code.extend(after.remove(&at).into_iter().flatten());
     });
     capped
+}
+
+/// Takes out the clamps that can change nothing, so that code mentions a register only if it needs it.
+pub fn drop_idle(unit: &mut Unit, units: &[Unit], heap: &Heap) {
+    let mut known = unit.clone();
+    ranges::annotate(&mut known, units, heap);
+    let is_idle = |instr: &Instr| {
+        let (value, bound) = (instr.known(0), instr.known(1));
+        match (&instr.op, &instr.outs[..], &instr.ins[..]) {
+            (Op::Apply(func), &[out], &[Arg::Reg(reg), Arg::Const(_)])
+                if out == reg && known.kind(reg).is_scalar() =>
+            {
+                *func == Func::Min && value.high <= bound.low && bound.has_bounds()
+                    || *func == Func::Max && value.low >= bound.high && bound.has_bounds()
+            }
+            _ => false,
+        }
+    };
+    unit.rewrite(|at, instr, code| code.extend((!is_idle(&known.code[at])).then_some(instr)));
 }
 
 pub fn clamp(to: Reg, from: Reg, func: Func, bound: i64, span: Span) -> Instr {

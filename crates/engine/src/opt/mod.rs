@@ -10,10 +10,12 @@ mod counters;
 mod dead;
 mod faces;
 mod fold;
+mod forget;
 mod hoist;
 mod kernels;
 mod leads;
 mod maps;
+mod memos;
 mod parts;
 mod pass;
 mod piles;
@@ -22,6 +24,7 @@ mod regions;
 mod rename;
 mod sink;
 mod slices;
+mod stages;
 mod standing;
 mod strides;
 mod summaries;
@@ -36,6 +39,7 @@ use foldhash::HashMap;
 
 pub use pass::{Firings, Pass, Passes};
 pub use slices::{Seen, each_output, follow, keep_outputs};
+pub use stages::Staging;
 pub use urns::MOST_COLOURS;
 
 use crate::analysis::{finite, ranges};
@@ -59,6 +63,8 @@ pub struct Optimiser {
     pub passes: Passes,
     /// Whether the code is only to be played at random, which rolls a pool or shuffles in one go.
     pub simulates: bool,
+    /// Whether no strategy is to be kept, so that a choice's state need not be as it is written.
+    pub keeps_no_strategy: bool,
     pub fired: Firings,
 }
 
@@ -71,7 +77,14 @@ pub struct Compiled {
 
 impl Optimiser {
     pub fn new(units: Vec<Unit>, heap: Heap, passes: Passes) -> Optimiser {
-        Optimiser { units, heap, passes, simulates: false, fired: Firings::default() }
+        Optimiser {
+            units,
+            heap,
+            passes,
+            simulates: false,
+            keeps_no_strategy: false,
+            fired: Firings::default(),
+        }
     }
 
     /// An optimiser with only the units that this one runs, which it numbers afresh.
@@ -200,6 +213,12 @@ impl Optimiser {
         if !unit.decides() && self.run(Pass::Coarsen, unit, coarsen::apply) {
             self.normalise(unit);
         }
+        if !unit.decides()
+            && self
+                .run(Pass::Symmetry, unit, |unit, this| symmetry::draw_singly(unit, &mut this.heap))
+        {
+            self.normalise(unit);
+        }
         self.write_out(unit);
         self.order(unit);
     }
@@ -259,7 +278,11 @@ impl Optimiser {
             let mut caps = caps::Caps::default();
             self.shrink(&mut unit, |unit, this| {
                 this.run(Pass::Caps, unit, |unit, this| {
-                    caps::apply(unit, result, &this.heap, &mut caps)
+                    let capped = caps::apply(unit, result, &this.heap, &mut caps);
+                    if !caps.at_choices.is_empty() {
+                        caps::drop_idle(unit, &this.units, &this.heap);
+                    }
+                    capped
                 });
                 if counts {
                     this.run(Pass::Tallies, unit, |unit, this| {
@@ -290,12 +313,22 @@ impl Optimiser {
             self.run(Pass::Regions, &mut unit, regions::apply);
             if !self.simulates {
                 self.run(Pass::Strides, &mut unit, |unit, _| strides::apply(unit));
+                self.run(Pass::Forget, &mut unit, |unit, this| forget::apply(unit, &mut this.heap));
             }
             std::mem::swap(&mut self.units, &mut compiled.units);
             if id == 0 {
                 compiled.capped = caps.at_choices;
             }
             compiled.units[id] = unit;
+        }
+        if !self.simulates {
+            std::mem::swap(&mut self.units, &mut compiled.units);
+            for id in 0..self.units.len() {
+                let mut unit = std::mem::take(&mut self.units[id]);
+                self.run(Pass::Memos, &mut unit, |unit, _| memos::apply(unit));
+                self.units[id] = unit;
+            }
+            std::mem::swap(&mut self.units, &mut compiled.units);
         }
         compiled
     }
@@ -306,7 +339,9 @@ impl Optimiser {
         let decides = unit.decides();
         if !decides {
             self.run(Pass::Urns, unit, |unit, this| urns::apply(unit, &this.heap));
-            self.run(Pass::Symmetry, unit, |unit, this| symmetry::apply(unit, &this.heap));
+        }
+        if !decides || self.keeps_no_strategy {
+            self.run(Pass::Symmetry, unit, |unit, this| symmetry::apply(unit, &mut this.heap));
         }
         caps_and_tallies(unit, self);
         self.run(Pass::Slice, unit, |unit, _| dead::remove(unit));

@@ -46,6 +46,10 @@ passes! {
     Counters "counters"
     Regions "regions"
     Strides "strides"
+    Forget "forget"
+    Memos "memos"
+    Stages "stages"
+    SureWins "sure-wins"
 }
 
 /// A set of passes; by default, all of them.
@@ -82,7 +86,7 @@ impl Passes {
 pub struct Firings([u64; Pass::ALL.len()]);
 
 impl Firings {
-    pub(super) fn add(&mut self, pass: Pass, count: usize) {
+    pub fn add(&mut self, pass: Pass, count: usize) {
         self.0[pass as usize] += count as u64;
     }
 

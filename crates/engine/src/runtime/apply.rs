@@ -95,14 +95,9 @@ pub enum Need {
 impl Cmp {
     #[inline]
     pub fn holds(self, order: Ordering) -> bool {
-        match self {
-            Cmp::Eq => order.is_eq(),
-            Cmp::Ne => order.is_ne(),
-            Cmp::Lt => order.is_lt(),
-            Cmp::Le => order.is_le(),
-            Cmp::Gt => order.is_gt(),
-            Cmp::Ge => order.is_ge(),
-        }
+        // For each test, a bit for less, for equal and for greater.
+        const HOLDS: [u8; 6] = [0b010, 0b101, 0b001, 0b011, 0b100, 0b110];
+        HOLDS[self as usize] >> (order as i8 + 1) & 1 == 1
     }
 
     pub fn negated(self) -> Cmp {
@@ -187,6 +182,14 @@ impl Heap {
 
     #[inline]
     pub fn require(&self, need: Need, word: Word) -> Result<i64, Fault> {
+        if is_small(word) && word >= need.least() {
+            Ok(word)
+        } else {
+            self.require_slowly(need, word)
+        }
+    }
+
+    fn require_slowly(&self, need: Need, word: Word) -> Result<i64, Fault> {
         let number = self.ratio(word);
         match number.as_whole() {
             Some(whole) if whole >= need.least() && (is_small(whole) || need == Need::RangeEnd) => {

@@ -1,6 +1,7 @@
 //! The operations on lists and bags.
 
 use oddsmith_core::Ratio;
+use smallvec::SmallVec;
 
 use super::apply::too_many;
 use super::heap::room_for;
@@ -104,6 +105,9 @@ impl Heap {
                     if func == Func::Least { items.min_by(order) } else { items.max_by(order) };
                 found.ok_or_else(|| Need::Something.fault(self.ratio(0)))?
             }
+            Func::Count if is_small(b) && !self.is_bag(xs) => {
+                self.words(xs).iter().filter(|&&item| item == b).count() as Word
+            }
             Func::Count => self
                 .entries(xs)
                 .filter(|entry| self.compare(entry.0, b).is_eq())
@@ -119,10 +123,13 @@ impl Heap {
 
     fn apply_to_bag(&mut self, func: Func, bag: Word, count: Option<Word>) -> Result<Word, Fault> {
         let count = count.map(|count| self.require(Need::Count, count)).transpose()?;
+        if let (Func::Highest, Some(1), &[.., item, _]) = (func, count, self.words(bag)) {
+            return Ok(self.collect([item, 1], true));
+        }
         if func == Func::LargestSet {
             return Ok(self.entries(bag).map(|entry| entry.1).max().unwrap_or(0));
         }
-        let mut entries: Vec<(Word, i64)> = self.entries(bag).collect();
+        let mut entries: SmallVec<[(Word, i64); 16]> = self.entries(bag).collect();
         Ok(match func {
             Func::Sorted => {
                 room_for(self.size(bag))?;
@@ -136,7 +143,7 @@ impl Heap {
                     let pair = self.collect([item, count], false);
                     self.keep(pair)
                 };
-                let pairs: Vec<Word> = entries.into_iter().map(pair).collect();
+                let pairs: SmallVec<[Word; 16]> = entries.into_iter().map(pair).collect();
                 self.collect(pairs, false)
             }
             Func::Distinct => self.collect(entries.iter().flat_map(|entry| [entry.0, 1]), true),
@@ -149,6 +156,10 @@ impl Heap {
                     left -= entry.1;
                 }
                 self.bag_of_sorted(&entries)
+            }
+            Func::LongestStraight if entries.iter().all(|entry| is_small(entry.0)) => {
+                let runs = entries.chunk_by(|a, b| a.0 + 1 == b.0);
+                runs.map(|run| run.len() as Word).max().unwrap_or(0)
             }
             Func::LongestStraight => {
                 let numbers = entries.iter().map(|entry| self.ratio(entry.0));
@@ -262,39 +273,6 @@ impl Heap {
                 Some("the first item is `xs[0]` and the last is `xs[xs.size() - 1]`"),
             ),
         })
-    }
-
-    fn subsets(&mut self, entries: &[(Word, i64)], size: Option<i64>) -> Result<Word, Fault> {
-        /// Twice what the subsets of 20 different items take.
-        const MOST_WORDS: usize = 42_000_000;
-        let (start, mut full) = (self.mark(), Vec::new());
-        let mut to_come: i64 = entries.iter().map(|entry| entry.1).sum();
-        let (fewest, most) = size.map_or((0, to_come), |size| (size, size));
-        // Each is a bag so far and its size. None is a dead end, so there are never too many in vain.
-        let mut partial = vec![(self.collect([], true), 0); usize::from(fewest <= to_come)];
-        for &(item, count) in entries {
-            to_come -= count;
-            let takes = |held: i64| (fewest - held - to_come).max(0)..=count.min(most - held);
-            let ways = |held: i64| takes(held).end() - takes(held).start() + 1;
-            let so_far = full.len() as i64;
-            room_for(partial.iter().fold(so_far, |all, bag| ways(bag.1).saturating_add(all)))?;
-            for (bag, held) in std::mem::take(&mut partial) {
-                for take in takes(held) {
-                    let bags = if held + take == most { &mut full } else { &mut partial };
-                    bags.push((self.adjust(bag, item, take)?, held + take));
-                    if self.mark() - start > MOST_WORDS {
-                        return Err(Fault::limit(
-                            "listing subsets may take 21,000,000 items in all",
-                            "take subsets of fewer items",
-                        ));
-                    }
-                }
-            }
-        }
-        let mut bags: Vec<Word> =
-            full.into_iter().chain(partial).map(|bag| self.keep(bag.0)).collect();
-        bags.sort_by(|a, b| self.compare(*a, *b));
-        Ok(self.collect(bags, false))
     }
 }
 

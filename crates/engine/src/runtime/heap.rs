@@ -37,6 +37,17 @@ pub fn is_handle(word: Word) -> bool {
     word >= SMALL
 }
 
+#[inline(always)]
+pub fn is_scratch(word: Word) -> bool {
+    word >= SCRATCH
+}
+
+/// Kept values are numbered from 0, in the order that they were made.
+#[inline(always)]
+pub fn kept_index(word: Word) -> Option<usize> {
+    (KEPT..SCRATCH).contains(&word).then(|| (word - KEPT) as usize)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Shape {
     Number,
@@ -50,7 +61,8 @@ pub struct Heap {
     labels: Arc<[String]>,
     kept: Vec<(Shape, usize, usize)>,
     kept_words: Vec<Word>,
-    index: HashTable<u32>,
+    /// Each kept collection with its hash, which saves looking at words that are far apart in memory.
+    index: HashTable<(u32, u32)>,
     /// The numbers that are not small, each with its handle, whose `kept` entry says which it is.
     numbers: IndexMap<Ratio, Word, FixedState>,
     number_bytes: u64,
@@ -158,18 +170,25 @@ impl Heap {
         kept
     }
 
+    /// The kept bag with these words.
+    pub(super) fn kept_bag(&mut self, words: &[Word]) -> Word {
+        self.intern(Shape::Bag, words)
+    }
+
+    /// The kept list or tuple of these items.
+    pub(super) fn kept_list(&mut self, items: &[Word]) -> Word {
+        self.intern(Shape::List, items)
+    }
+
     fn intern(&mut self, shape: Shape, words: &[Word]) -> Word {
-        let hash = |value: (Shape, &[Word])| FixedState::default().hash_one(value);
-        let value = |id: &u32| {
-            let (shape, start, end) = self.kept[*id as usize];
-            (shape, &self.kept_words[start..end])
+        let hash = (FixedState::default().hash_one((shape, words)) >> 32) as u32;
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let same = |&(id, other): &(u32, u32)| {
+            let is_it = |(kept, start, end)| kept == shape && self.kept_words[start..end] == *words;
+            other == hash && is_it(self.kept[id as usize])
         };
-        let entry = self.index.entry(
-            hash((shape, words)),
-            |id| value(id) == (shape, words),
-            |id| hash(value(id)),
-        );
-        let id = *entry.or_insert(self.kept.len() as u32).get();
+        let entry = self.index.entry(spread(hash), same, |entry| spread(entry.1));
+        let id = entry.or_insert((self.kept.len() as u32, hash)).get().0;
         if id as usize == self.kept.len() {
             self.kept.push((shape, self.kept_words.len(), self.kept_words.len() + words.len()));
             self.kept_words.extend_from_slice(words);
@@ -252,6 +271,16 @@ impl Heap {
         [items[length - 1], self.part(list, 0, length - 1)]
     }
 
+    /// The list with 0 for each item whose entry in `lasts` is no more than `now`.
+    pub fn forget(&mut self, list: Word, lasts: Word, now: Word) -> Word {
+        let (mark, (_, start, end)) = (self.mark(), self.kept[(lasts - KEPT) as usize]);
+        self.append(list);
+        for (item, &last) in self.scratch[mark..].iter_mut().zip(&self.kept_words[start..end]) {
+            *item = if last <= now { 0 } else { *item };
+        }
+        self.finish(mark, false)
+    }
+
     /// A scratch collection of kept items.
     pub fn collect(&mut self, words: impl IntoIterator<Item = Word>, bag: bool) -> Word {
         let mark = self.mark();
@@ -272,6 +301,11 @@ impl Heap {
     fn compare_handles(&self, a: Word, b: Word) -> Ordering {
         if self.is_number(a) {
             return self.ratio(a).cmp(&self.ratio(b));
+        }
+        if !self.is_bag(a) && !self.is_bag(b) {
+            let (left, right) = (self.words(a), self.words(b));
+            let differing = left.iter().zip(right).find(|(x, y)| x != y);
+            return differing.map_or(left.len().cmp(&right.len()), |(&x, &y)| self.compare(x, y));
         }
         let (mut left, mut right) = (self.entries(a), self.entries(b));
         let (mut here, mut there) = (left.next(), right.next());

@@ -1,36 +1,69 @@
-//! States packed small: a site and its live values, each in as few bits as the widest needs.
+//! States packed small: a site and its live values, as a stream of bits from the lowest up.
+//!
+//! Up to five modest numbers take 32 bits each, so that they are packed in one go. In any other
+//! key a value begins with four bits, which are the value itself or say how much more follows.
 
 use std::hash::{Hash, Hasher};
+use std::num::NonZeroU64;
 
 use super::heap::KEPT;
 use super::{Heap, Word, is_small};
 
-const SITE_BITS: u32 = 20;
-const WIDTH_BITS: u32 = 6;
-const HEADER_BITS: u32 = SITE_BITS + WIDTH_BITS;
+/// The most values of a plain key.
+pub const FEW: usize = 5;
+/// A bit that is always set, a bit for a plain key, and the site.
+const HEADER_BITS: u32 = 24;
+const PLAIN: u64 = 2;
 
-/// The least width when there are three values or fewer, so that they can be packed in one go.
-const FEW_BITS: u32 = 32;
+/// Values below this are their own four bits. It says that a byte follows, counted from here.
+const BYTE: u64 = 13;
+/// 16 bits of a code follow.
+const SHORT: u64 = 14;
+/// 31 bits of a code follow, and a bit that says whether 32 more do.
+const LONG: u64 = 15;
 
 /// Equal states have equal keys.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Key {
-    /// From the lowest bit: the site, the width of a value, the values.
-    Short([u64; 2]),
-    /// The site and the values, seven bits a byte.
-    Long(Box<[u8]>),
+    Short(NonZeroU64, [u64; 2]),
+    Long(Box<[u64]>),
 }
 
 impl Key {
-    /// The bits that [`Packer::pack`] gives for up to three numbers, if they are of modest size.
+    /// What [`Packer::pack`] gives for a few numbers, made up with zeros, if they are of modest size.
     #[inline(always)]
-    pub fn bits_of_few(site: u32, words: [Word; 3]) -> Option<[u64; 2]> {
-        let [a, b, c] = words.map(|word| (word << 1 ^ word >> 63) as u64);
-        let low = u64::from(FEW_BITS << SITE_BITS | site)
-            | a << (HEADER_BITS + 1)
-            | b << (HEADER_BITS + FEW_BITS + 1);
-        let high = b >> (63 - HEADER_BITS - FEW_BITS) | c << (HEADER_BITS + 1);
-        ((a | b | c) >> (FEW_BITS - 1) == 0).then_some([low, high])
+    pub fn of_few(site: u32, [a, b, c, d, e]: [Word; FEW]) -> Option<(NonZeroU64, [u64; 2])> {
+        let spill = |word: Word| (word.wrapping_add(1 << 31) as u64) >> 32;
+        let pair = |low: Word, high: Word| u64::from(low as u32) | (high as u64) << 32;
+        let first = NonZeroU64::MIN | PLAIN | pair(Word::from(site) << 2, a);
+        (spill(a) | spill(b) | spill(c) | spill(d) | spill(e) == 0)
+            .then_some((first, [pair(b, c), pair(d, e)]))
+    }
+
+    /// Undoes [`Key::of_few`].
+    #[inline(always)]
+    pub fn few(&self) -> Option<[Word; FEW]> {
+        let (low, high) = (|pair: u64| Word::from(pair as i32), |pair: u64| pair as Word >> 32);
+        match *self {
+            Key::Short(first, [second, third]) if first.get() & PLAIN != 0 => {
+                Some([high(first.get()), low(second), high(second), low(third), high(third)])
+            }
+            _ => None,
+        }
+    }
+
+    /// Where in the code the state is.
+    #[inline(always)]
+    pub fn site(&self) -> usize {
+        (self.words().0 as usize & ((1 << HEADER_BITS) - 1)) >> 2
+    }
+
+    #[inline(always)]
+    fn words(&self) -> (u64, &[u64]) {
+        match self {
+            Key::Short(first, rest) => (first.get(), rest),
+            Key::Long(words) => (words[0], &words[1..]),
+        }
     }
 }
 
@@ -38,8 +71,11 @@ impl Hash for Key {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
-            Key::Short([low, high]) => state.write_u128(u128::from(*high) << 64 | u128::from(*low)),
-            Key::Long(bytes) => state.write(bytes),
+            Key::Short(first, [second, third]) => {
+                state.write_u128(u128::from(*second) << 64 | u128::from(first.get()));
+                state.write_u64(*third);
+            }
+            Key::Long(words) => u64::hash_slice(words, state),
         }
     }
 }
@@ -47,8 +83,7 @@ impl Hash for Key {
 /// Space to build keys in.
 #[derive(Clone, Default)]
 pub struct Packer {
-    codes: Vec<u64>,
-    bytes: Vec<u8>,
+    words: Vec<u64>,
 }
 
 impl Packer {
@@ -59,88 +94,117 @@ impl Packer {
         &mut self,
         heap: &mut Heap,
         site: u32,
-        values: impl Iterator<Item = (Word, bool)>,
+        values: impl Iterator<Item = (Word, bool)> + Clone,
     ) -> Key {
-        self.codes.clear();
-        let mut all = 1;
-        let mut push = |code: u64| {
-            all |= code;
-            self.codes.push(code);
-        };
+        if values.size_hint().0 <= FEW {
+            let mut few = [0; FEW];
+            let is_plain = values.clone().enumerate().all(|(index, (word, inline))| {
+                few.get_mut(index).map(|place| *place = word).is_some() && !inline
+            });
+            if is_plain && let Some((first, rest)) = Key::of_few(site, few) {
+                return Key::Short(first, rest);
+            }
+        }
+        self.words.clear();
+        let mut stream =
+            Stream { words: &mut self.words, last: u64::from(site) << 2, filled: HEADER_BITS };
         for (word, inline) in values {
             // A register that nothing has set holds 0, which is written as the empty list.
             if inline && word != 0 {
                 let words = heap.words(word);
-                push(2 * words.len() as u64 + u64::from(heap.is_bag(word)));
-                words.iter().for_each(|&word| push(encode(word)));
+                stream.word(2 * words.len() as Word + Word::from(heap.is_bag(word)));
+                for &word in words {
+                    stream.word(word);
+                }
             } else {
-                push(encode(heap.keep(word)));
+                stream.word(heap.keep(word));
             }
         }
-        let width = (all.ilog2() + 1).max(if self.codes.len() <= 3 { FEW_BITS } else { 1 });
-        if width as usize * self.codes.len() > (128 - HEADER_BITS) as usize {
-            return self.long(site);
+        let last = stream.last;
+        match self.words[..] {
+            [] => Key::Short(NonZeroU64::MIN | last, [0, 0]),
+            [first] => Key::Short(NonZeroU64::MIN | first, [last, 0]),
+            [first, second] => Key::Short(NonZeroU64::MIN | first, [second, last]),
+            _ => Key::Long(self.words.iter().copied().chain([last]).collect()),
         }
-        let values =
-            self.codes.iter().rev().fold(0, |bits, &code| bits << (width & 63) | u128::from(code));
-        let bits = values << HEADER_BITS | u128::from(width << SITE_BITS | site);
-        Key::Short([bits as u64, (bits >> 64) as u64])
+    }
+}
+
+struct Stream<'a> {
+    words: &'a mut Vec<u64>,
+    last: u64,
+    /// The bits of `last` that are in use, fewer than 64.
+    filled: u32,
+}
+
+impl Stream<'_> {
+    #[inline(always)]
+    fn word(&mut self, word: Word) {
+        match word as u64 {
+            small @ ..BYTE => self.bits(small, 4),
+            modest if modest - BYTE < 256 => self.bits((modest - BYTE) << 4 | BYTE, 12),
+            _ => match encode(word) {
+                code if code >> 16 == 0 => self.bits(code << 4 | SHORT, 20),
+                code if code >> 31 == 0 => self.bits(code << 5 | LONG, 36),
+                code => {
+                    self.bits((code & 0x7fff_ffff) << 5 | 16 | LONG, 36);
+                    self.bits(code >> 31, 32);
+                }
+            },
+        }
     }
 
-    fn long(&mut self, site: u32) -> Key {
-        self.bytes.clear();
-        for mut code in std::iter::once(u64::from(site)).chain(self.codes.iter().copied()) {
-            while code >= 128 {
-                self.bytes.push(code as u8 | 128);
-                code >>= 7;
-            }
-            self.bytes.push(code as u8);
+    #[inline(always)]
+    fn bits(&mut self, bits: u64, count: u32) {
+        self.last |= bits << self.filled;
+        self.filled += count;
+        if self.filled >= 64 {
+            self.words.push(self.last);
+            self.filled -= 64;
+            self.last = bits >> (count - self.filled);
         }
-        Key::Long(self.bytes[..].into())
     }
 }
 
 /// Reads a key's values back in the order they were packed.
 pub struct Unpacker<'a> {
-    pub site: u32,
-    bits: u128,
-    /// 0 for a long key.
-    width: u32,
-    bytes: std::slice::Iter<'a, u8>,
+    is_plain: bool,
+    /// What is left of the word at hand, and how many bits that is.
+    bits: u64,
+    left: u32,
+    rest: std::slice::Iter<'a, u64>,
 }
 
 impl<'a> Unpacker<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(key: &'a Key) -> Unpacker<'a> {
-        match key {
-            Key::Short([low, high]) => Unpacker {
-                site: *low as u32 & ((1 << SITE_BITS) - 1),
-                bits: (u128::from(*high) << 64 | u128::from(*low)) >> HEADER_BITS,
-                width: *low as u32 >> SITE_BITS & 63,
-                bytes: [].iter(),
-            },
-            Key::Long(bytes) => {
-                let mut unpacker = Unpacker { site: 0, bits: 0, width: 0, bytes: bytes.iter() };
-                unpacker.site = unpacker.code() as u32;
-                unpacker
+        let (first, rest) = key.words();
+        let is_plain = first & PLAIN != 0;
+        let header = if is_plain { 32 } else { HEADER_BITS };
+        Unpacker { is_plain, bits: first >> header, left: 64 - header, rest: rest.iter() }
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self) -> Word {
+        if self.is_plain {
+            return Word::from(self.take(32) as i32);
+        }
+        match self.take(4) {
+            small @ ..BYTE => small as Word,
+            BYTE => (BYTE + self.take(8)) as Word,
+            SHORT => decode(self.take(16)),
+            _ => {
+                let low = self.take(32);
+                decode(low >> 1 | if low & 1 == 1 { self.take(32) << 31 } else { 0 })
             }
         }
     }
 
-    #[inline]
-    pub fn word(&mut self) -> Word {
-        let code = self.code();
-        if code & 1 == 1 {
-            return KEPT + (code >> 1) as Word;
-        }
-        (code >> 2) as Word ^ -((code >> 1 & 1) as Word)
-    }
-
     /// How many words of an inline collection follow, and whether it is a bag.
-    #[inline]
+    #[inline(always)]
     pub fn header(&mut self) -> (usize, bool) {
-        let code = self.code();
-        (code as usize / 2, code & 1 == 1)
+        let header = self.word();
+        (header as usize / 2, header & 1 == 1)
     }
 
     #[inline(always)]
@@ -148,39 +212,63 @@ impl<'a> Unpacker<'a> {
         if !inline {
             return self.word();
         }
-        let (length, bag) = self.header();
-        let mark = heap.mark();
-        for _ in 0..length {
-            heap.scratch.push(self.word());
+        let ((length, bag), mark) = (self.header(), heap.mark());
+        heap.scratch.resize(mark + length, 0);
+        for word in &mut heap.scratch[mark..] {
+            *word = self.word();
         }
         heap.finish(mark, bag)
     }
 
-    #[inline]
-    fn code(&mut self) -> u64 {
-        if self.width > 0 {
-            let code = self.bits as u64 & ((1 << (self.width & 63)) - 1);
-            self.bits >>= self.width & 63;
-            return code;
+    #[inline(always)]
+    fn take(&mut self, count: u32) -> u64 {
+        let mut taken = self.bits;
+        if count <= self.left {
+            (self.bits, self.left) = (self.bits >> count, self.left - count);
+        } else {
+            let next = self.rest.next().copied().unwrap_or(0);
+            taken |= next << self.left;
+            (self.bits, self.left) = (next >> (count - self.left), self.left + 64 - count);
         }
-        let (mut code, mut shift) = (0, 0);
-        for &byte in &mut self.bytes {
-            code |= u64::from(byte & 127) << shift;
-            shift += 7;
-            if byte < 128 {
-                break;
-            }
-        }
-        code
+        taken & ((1 << count) - 1)
     }
 }
 
-/// Short for numbers near 0 and for early handles; below 2^62 always.
-#[inline]
+/// Short for numbers near 0 and for early handles; below 2^63 always.
+#[inline(always)]
 fn encode(word: Word) -> u64 {
     if is_small(word) {
         ((word << 1 ^ word >> 63) << 1) as u64
     } else {
         ((word - KEPT) << 1 | 1) as u64
+    }
+}
+
+#[inline(always)]
+fn decode(code: u64) -> Word {
+    if code & 1 == 1 {
+        return KEPT + (code >> 1) as Word;
+    }
+    (code >> 2) as Word ^ -((code >> 1 & 1) as Word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_of_every_width_come_back_at_every_place() {
+        let edges =
+            [0, 12, 13, 268, 269, -1, 1 << 14, 1 << 29, 1 << 31, -(1 << 31), -(1 << 60), KEPT];
+        let (mut packer, mut heap) = (Packer::default(), Heap::default());
+        for lead in 0..50 {
+            for (a, b) in edges.iter().flat_map(|&a| edges.map(|b| (a, b))) {
+                let words = [vec![7; lead], vec![a, b]].concat();
+                let key = packer.pack(&mut heap, 999_999, words.iter().map(|&word| (word, false)));
+                let mut values = Unpacker::new(&key);
+                assert_eq!(words.iter().map(|_| values.word()).collect::<Vec<_>>(), words);
+                assert_eq!(key.site(), 999_999);
+            }
+        }
     }
 }

@@ -5,13 +5,14 @@ mod collections;
 mod heap;
 mod key;
 mod reading;
+mod subsets;
 mod symmetry;
 
 use oddsmith_core::Remedy;
 
 pub use apply::{Cmp, Func, Need};
-pub use heap::{Heap, Word, is_handle, is_small};
-pub use key::{Key, Packer, Unpacker};
+pub use heap::{Heap, Word, is_handle, is_scratch, is_small, kept_index};
+pub use key::{FEW, Key, Packer, Unpacker};
 pub use reading::{Operand, Probe, Reading, Test};
 pub use symmetry::{Role, Symmetry};
 

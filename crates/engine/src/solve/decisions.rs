@@ -19,7 +19,8 @@ pub fn decision<W: Weight>(
     taken: usize,
     caps: &HashMap<usize, Seen>,
 ) -> Result<Decision, Trouble> {
-    let (at, code) = (machine.load(state), machine.code);
+    let state = machine.choice_of(state)?;
+    let (at, code) = (machine.load(&state), machine.code);
     let (instr, place, heap) = (&code.unit.code[at], &code.places[at], &*machine.solver.heap);
     let value =
         |word, kind: &Kind| heap.value(word, kind).map_err(|fault| Trouble::at(fault, instr.span));
@@ -180,6 +181,10 @@ impl Opening {
             }
             None => Ok(Opening { nodes, tallies: None }),
         })
+    }
+
+    pub fn nodes(&self) -> &[u32] {
+        &self.nodes
     }
 
     pub fn count(&self) -> usize {

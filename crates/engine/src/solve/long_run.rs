@@ -4,7 +4,7 @@ use oddsmith_core::graph::{self, Explorer};
 use oddsmith_core::{End, Mass, Weight};
 
 use crate::ir::Op;
-use crate::runtime::{Fault, Unpacker};
+use crate::runtime::Fault;
 use crate::vm::{Ending, Machine, Size, Solver, Trouble};
 
 /// States of a model that may be infinite, beyond which it is taken to be.
@@ -18,8 +18,7 @@ pub fn shares<W: Weight>(solver: &mut Solver<W>) -> Result<(Vec<Mass<W>>, Vec<En
     explorer.node(machine.start(&[]));
     let most = if code.size == Size::Finite { usize::MAX } else { MOST_STATES };
     let whole = explorer.explore(&mut machine, most, meter, |_, _| true)?;
-    let instr =
-        |node: u32| &code.unit.code[Unpacker::new(&explorer.states[node as usize]).site as usize];
+    let instr = |node: u32| &code.unit.code[explorer.states[node as usize].site()];
     let refuse = |message: &str, help: &str, node: u32| {
         Trouble::at(Fault::new(message, Some(help)), instr(node).span)
     };

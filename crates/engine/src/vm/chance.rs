@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;
-use oddsmith_core::{Mass, Odds, Ratio, Via, Weight};
+use oddsmith_core::{End, Mass, Odds, Ratio, Via, Weight};
 use smallvec::{SmallVec, smallvec};
 
 use super::Trouble;
@@ -49,17 +49,21 @@ impl<W: Weight> Machine<'_, '_, W> {
         let (place, Op::Urn(colours)) = (&self.code.places[at], &self.code.unit.code[at].op) else {
             unreachable!("only an urn is drawn from as one");
         };
-        let counts: [Word; MOST_COLOURS] =
-            std::array::from_fn(|index| place.ins.get(index).map_or(0, |&slot| self.read(slot)));
-        let size: Word = counts.iter().sum();
+        // Which colours are left, a bit for each.
+        let (mut counts, mut size, mut left) = ([0; MOST_COLOURS], 0, 0u32);
+        for (colour, (count, &slot)) in counts.iter_mut().zip(&place.ins).enumerate() {
+            *count = self.read(slot);
+            size += *count;
+            left |= u32::from(*count > 0) << colour;
+        }
         if size == 0 {
             return Err(self.fault(empty_bag(), at));
         }
-        let mut left = (0..MOST_COLOURS).filter(|&colour| counts[colour] > 0);
-        self.fork(at, left.clone().count(), out, |this, _, _| {
-            let drawn = left.next().unwrap_or(0);
+        self.fork(at, left.count_ones() as usize, out, |this, _, _| {
+            let drawn = left.trailing_zeros() as usize;
+            left &= left - 1;
             this.frame[place.outs[0] as usize] = colours[drawn];
-            for (colour, (&slot, count)) in place.ins.iter().zip(counts).enumerate() {
+            for (colour, (&slot, &count)) in place.ins.iter().zip(&counts).enumerate() {
                 this.frame[slot as usize] = count - Word::from(colour == drawn);
             }
             this.times(odds, Odds::new(counts[drawn] as u64, size as u64))
@@ -99,7 +103,7 @@ impl<W: Weight> Machine<'_, '_, W> {
                 if size == 0 {
                     return Err(self.fault(nothing_to_pick(), at));
                 }
-                let entries: Vec<_> =
+                let entries: SmallVec<[_; 8]> =
                     heap.entries(a).map(|(item, count)| (item, count as u64)).collect();
                 self.weighted(at, &entries, size as u64, odds, out)?;
             }
@@ -111,6 +115,7 @@ impl<W: Weight> Machine<'_, '_, W> {
                     .strategy
                     .pick(id, &seen, &mut self.solver.packer, heap)
                     .map_err(|fault| self.fault(fault, at))?;
+                let Some(pick) = pick else { return Ok(Next::End(End::REST)) };
                 self.frame[place.outs[0] as usize] = self.solver.heap.words(a)[pick];
                 if self.log.is_some() {
                     self.log_roll(at);

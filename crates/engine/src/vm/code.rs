@@ -6,7 +6,7 @@ use oddsmith_core::Stage;
 use crate::analysis::flow;
 use crate::ir::Kind;
 use crate::ir::{Arg, Instr, LoopKind, Op, Reg, Unit};
-use crate::runtime::{Cmp, Func, Heap, Word};
+use crate::runtime::{Cmp, FEW, Func, Heap, Word};
 
 /// An index into a frame, which holds constants as well as registers.
 pub type Slot = u32;
@@ -20,6 +20,8 @@ pub struct Code {
     pub frame: Vec<Word>,
     pub params: Vec<Slot>,
     pub size: Size,
+    /// How many tables of results it has.
+    pub memos: usize,
 }
 
 /// How many states a unit may have, as far as can be proved.
@@ -39,6 +41,12 @@ pub enum Fast {
     Mul(Slot, Slot, Slot),
     Min(Slot, Slot, Slot),
     Max(Slot, Slot, Slot),
+    Rem(Slot, Slot, Slot),
+    Compare(Cmp, Slot, Slot, Slot),
+    /// The test and the two values are in the place.
+    Select(Slot),
+    /// With the least number that will do.
+    Require(Slot, i8),
     Size(Slot, Slot),
     Index(Slot, Slot, Slot),
     /// The item, the rest, the list, and where to go if that is empty.
@@ -63,6 +71,9 @@ pub enum Fast {
     Urn,
     /// A fork whose branches are in a table.
     Table,
+    /// With its table, and the place of its `Remember`.
+    Recall(u32, u32),
+    Remember(u32),
     /// Always the same end.
     FixedEnd,
     Other,
@@ -74,8 +85,10 @@ pub struct Place {
     pub outs: Box<[Slot]>,
     /// The state here, if play can be stopped here.
     pub state: Box<[Held]>,
-    /// The same if it is at most three scalars, made up to three with zeros.
-    pub few: Option<[Slot; 3]>,
+    /// The same if it is a few scalars, made up with zeros.
+    pub few: Option<[Slot; FEW]>,
+    /// For a choice, whether its state holds all that the head of its loop does.
+    pub sees_all: bool,
     /// What one branch of a fork may overwrite that the next needs.
     pub saved: Box<[Slot]>,
     /// For a draw, whether anything reads the bag that it leaves.
@@ -127,7 +140,10 @@ impl Code {
             let width = |regs: &[Reg]| {
                 regs.iter().map(|&reg| 1 + usize::from(compound(reg))).sum::<usize>()
             };
-            let stops = at == 0 || instr.forks() || instr.loop_kind().is_some();
+            let stops = at == 0
+                || instr.forks()
+                || instr.loop_kind().is_some()
+                || matches!(instr.op, Op::Merge { .. });
             let held = |&reg: &Reg| Held {
                 reg,
                 slot: slot(Arg::Reg(reg)),
@@ -144,8 +160,9 @@ impl Code {
             };
             let state: Box<[Held]> = live[at].iter().filter(|_| stops).map(held).collect();
             let zero = slot(Arg::Const(0));
-            let few = (state.len() <= 3 && state.iter().all(|held| !held.compound))
-                .then(|| [0, 1, 2].map(|index| state.get(index).map_or(zero, |held| held.slot)));
+            let few = (state.len() <= FEW && state.iter().all(|held| !held.compound)).then(|| {
+                std::array::from_fn(|index| state.get(index).map_or(zero, |held| held.slot))
+            });
             let mut saved =
                 if instr.forks() { flow::live_after(&unit, &live, at) } else { Vec::new() };
             let uses_rest = instr.outs.get(1).is_some_and(|&rest| flow::has(&saved, rest));
@@ -155,6 +172,10 @@ impl Code {
                 outs: instr.outs.iter().map(|&reg| slot(Arg::Reg(reg))).collect(),
                 state,
                 few,
+                sees_all: instr.decides()
+                    && loops.iter().rfind(|run| run.contains(&at)).is_some_and(|run| {
+                        live[run.start].iter().all(|&reg| flow::has(&live[at], reg))
+                    }),
                 saved: saved.into_iter().map(|reg| slot(Arg::Reg(reg))).collect(),
                 uses_rest,
                 stage: Stage { phase: phase - 1, step: at as u32 },
@@ -171,7 +192,11 @@ impl Code {
             .iter()
             .map(|run| size_of_loop(&unit, &flow::carried(&unit, &live, run), run.start))
             .max();
-        Code { unit, fast, places, frame, params, size: size.unwrap_or(Size::Finite) }
+        let memos = fast.iter().fold(0, |count, fast| match *fast {
+            Fast::Recall(id, _) => count.max(id as usize + 1),
+            _ => count,
+        });
+        Code { unit, fast, places, frame, params, size: size.unwrap_or(Size::Finite), memos }
     }
 }
 
@@ -181,6 +206,13 @@ fn fuse(unit: &Unit, live: &[flow::Regs], fast: &mut [Fast]) {
         match fast[at] {
             Fast::Jump(to) if matches!(fast[to as usize], Fast::Merge | Fast::FixedEnd) => {
                 fast[at] = Fast::Leave(to)
+            }
+            Fast::Recall(id, _) => {
+                let end = (at..fast.len())
+                    .find(|&end| matches!(fast[end], Fast::Remember(own) if own == id));
+                // A run that always faults has no end.
+                fast[at] =
+                    end.map_or(Fast::Jump(at as u32 + 1), |end| Fast::Recall(id, end as u32));
             }
             Fast::Size(_, items) => {
                 let (size, test) = (unit.code[at].outs[0], &unit.code[at + 1]);
@@ -218,6 +250,15 @@ fn fast_form(instr: &Instr, place: &Place, merges: bool) -> Fast {
         (Op::Apply(Func::Mul), &[out], &[a, b]) => Fast::Mul(out, a, b),
         (Op::Apply(Func::Min), &[out], &[a, b]) => Fast::Min(out, a, b),
         (Op::Apply(Func::Max), &[out], &[a, b]) => Fast::Max(out, a, b),
+        (Op::Apply(Func::Rem), &[out], &[a, b]) => Fast::Rem(out, a, b),
+        (&Op::Apply(Func::Compare(cmp)), &[out], &[a, b]) => Fast::Compare(cmp, out, a, b),
+        (Op::Apply(Func::Select), &[out], _) => Fast::Select(out),
+        (Op::Apply(Func::Require(need)), [], &[a]) if let Ok(least) = need.least().try_into() => {
+            Fast::Require(a, least)
+        }
+        (&Op::Recall { id }, ..) => Fast::Recall(id as u32, 0),
+        (&Op::Remember { id }, ..) => Fast::Remember(id as u32),
+        (Op::Merge { .. }, ..) => Fast::Merge,
         (Op::Apply(Func::Size), &[out], &[a]) => Fast::Size(out, a),
         (Op::Apply(Func::Index), &[out], &[a, b]) => Fast::Index(out, a, b),
         (Op::Apply(func), ..) => Fast::Apply(*func),

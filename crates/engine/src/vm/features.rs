@@ -8,9 +8,15 @@ use crate::runtime::{Heap, Key, Unpacker, Word, is_small};
 /// Each number that a loop carries, and the size and sum of each collection.
 #[inline]
 pub fn of(state: &Key, code: &Code, heap: &Heap, features: &mut Vec<i64>) -> Stage {
-    let mut values = Unpacker::new(state);
-    let place = &code.places[values.site as usize];
+    let place = &code.places[state.site()];
     features.resize(place.features, 0);
+    if let (Some(_), Some(words)) = (place.few, state.few()) {
+        for (held, word) in place.state.iter().zip(words) {
+            held.feature.into_iter().for_each(|feature| features[usize::from(feature)] = word);
+        }
+        return place.stage;
+    }
+    let mut values = Unpacker::new(state);
     let number = |word: Word| {
         if is_small(word) {
             word

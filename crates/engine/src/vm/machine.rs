@@ -9,19 +9,16 @@ use oddsmith_core::{
 };
 
 use super::Trouble;
-use super::code::{Code, Fast, Size};
-use super::run::run;
+use super::code::{Code, Fast, Size, Slot};
+use super::run::{SCRATCH_IN_A_STEP, TURNS_IN_A_STEP, run};
 use super::solver::{Solver, Table};
 use super::trace::Log;
 use crate::ir::{Op, UnitId};
-use crate::runtime::{Fault, Key, Unpacker, Word, is_small};
+use crate::runtime::{FEW, Fault, Key, Unpacker, Word, is_small};
 
 /// Once a step has forked this many ways, its plays merge before they fork again.
 const WIDE: u32 = 8;
 const MANY_OPTIONS: usize = 6;
-/// Turns of loops without chance that one step takes, and scratch words that they may use.
-const TURNS_IN_A_STEP: u32 = 4096;
-const SCRATCH_IN_A_STEP: usize = 1 << 20;
 const MOST_TURNS_WITHOUT_CHANCE: u64 = 100_000_000;
 /// A move changes a tally by less than this, so that no play's total can overflow.
 pub const LARGEST_SHIFT: i64 = 1 << 36;
@@ -38,6 +35,11 @@ pub struct Machine<'s, 'a, W> {
     pub code: &'a Code,
     /// From [`End::FIRST`] on.
     pub endings: Vec<Ending>,
+    /// Whether a step may go on from the head of a loop through a choice, which saves storing a
+    /// state for each. [`Machine::choice_of`] then finds the state that a strategy is kept by.
+    pub joins_choices: bool,
+    /// Whether the step at hand still may.
+    may_choose: bool,
     pub(super) unit: UnitId,
     pub(super) frame: Vec<Word>,
     /// By fork.
@@ -70,6 +72,8 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             solver,
             code,
             endings: Vec::new(),
+            joins_choices: false,
+            may_choose: false,
             unit,
             frame: code.frame.clone(),
             recent: vec![None; code.fast.len()],
@@ -104,12 +108,58 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     #[inline]
     pub fn load(&mut self, state: &Key) -> usize {
         self.solver.heap.release(self.scratch_base);
+        self.solver.steps += 1;
+        let (at, frame) = (state.site(), &mut self.frame[..]);
+        let place = &self.code.places[at];
+        if let (Some(slots), Some(words)) = (&place.few, state.few()) {
+            // What makes the values up is 0, and goes to the slot that holds 0.
+            (0..FEW).for_each(|index| frame[slots[index] as usize] = words[index]);
+            return at;
+        }
         let mut values = Unpacker::new(state);
-        let at = values.site as usize;
-        for held in &self.code.places[at].state {
-            self.frame[held.slot as usize] = values.value(self.solver.heap, held.inline);
+        for held in &place.state {
+            frame[held.slot as usize] = values.value(self.solver.heap, held.inline);
         }
         at
+    }
+
+    /// The same, but with these values in those of their slots that the state holds.
+    #[inline]
+    pub fn load_with(&mut self, state: &Key, values: &[(Slot, Word)]) -> usize {
+        let at = self.load(state);
+        values.iter().for_each(|&(slot, value)| self.frame[slot as usize] = value);
+        at
+    }
+
+    /// The state at the choice that is made in stepping this one.
+    pub fn choice_of(&mut self, state: &Key) -> Result<Key, Trouble> {
+        if self.code.unit.code[state.site()].decides() {
+            return Ok(state.clone());
+        }
+        let (joins, mut moves) = (std::mem::take(&mut self.joins_choices), Moves::default());
+        self.step(state, &mut moves)?;
+        self.joins_choices = joins;
+        match moves.list.pop().map(|next| next.to) {
+            Some(Target::State(next)) => self.choice_of(&next),
+            _ => unreachable!("a step that makes a choice comes to it"),
+        }
+    }
+
+    /// Takes a step from the state that is loaded.
+    #[inline(always)]
+    pub fn step_from(&mut self, at: usize, out: &mut Out<W>) -> Result<(), Trouble> {
+        self.solver.meter.spend(16 * u64::from(std::mem::take(&mut self.turns)))?;
+        (self.width, self.shift, self.factor) = (1, 0, None);
+        self.may_choose = self.joins_choices;
+        let from = match self.code.fast[at] {
+            Fast::Merge | Fast::Turn => at + 1,
+            Fast::Other if self.code.unit.code[at].op == Op::Yield => at + 1,
+            Fast::Other if let Op::Choose { opponent, .. } = self.code.unit.code[at].op => {
+                return self.choose(at, opponent, out);
+            }
+            _ => at,
+        };
+        self.follow(from, Odds::ONE, out)
     }
 
     #[inline]
@@ -117,8 +167,9 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         self.frame[slot as usize]
     }
 
+    /// The state that the frame has at a place.
     #[inline(always)]
-    fn state_at(&mut self, at: usize) -> Key {
+    pub fn state_at(&mut self, at: usize) -> Key {
         let state = self.code.places[at].state.iter();
         let values = state.map(|held| (self.frame[held.slot as usize], held.inline));
         self.solver.packer.pack(self.solver.heap, at as u32, values)
@@ -128,8 +179,8 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     #[inline(never)]
     fn stop_at(&mut self, at: usize, odds: Odds, out: &mut Out<W>) {
         match self.state_at(at) {
-            Key::Short([low, high]) => {
-                self.emit(|| Target::State(Key::Short([low, high])), odds, out)
+            Key::Short(first, [second, third]) => {
+                self.emit(|| Target::State(Key::Short(first, [second, third])), odds, out)
             }
             long => self.emit(|| Target::State(long), odds, out),
         }
@@ -139,17 +190,22 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     #[inline(always)]
     fn follow(&mut self, at: usize, odds: Odds, out: &mut Out<W>) -> Result<(), Trouble> {
         let code = self.code;
-        let at = match run(code, &mut self.frame, self.solver.heap, at) {
+        let at = match run(code, &mut self.frame, self.solver.heap, at, &mut self.turns) {
             Ok(stop) => stop,
             Err(trouble) => return self.give_up(trouble, odds, out),
         };
         match code.fast[at] {
             Fast::Merge => {
-                let few =
-                    code.places[at].few.map(|[a, b, c]| [self.read(a), self.read(b), self.read(c)]);
-                match few.and_then(|words| Key::bits_of_few(at as u32, words)) {
-                    Some([low, high]) => {
-                        self.emit(|| Target::State(Key::Short([low, high])), odds, out)
+                let few = match code.places[at].few {
+                    Some([a, b, c, d, e]) => Key::of_few(
+                        at as u32,
+                        [self.read(a), self.read(b), self.read(c), self.read(d), self.read(e)],
+                    ),
+                    None => None,
+                };
+                match few {
+                    Some((first, [second, third])) => {
+                        self.emit(|| Target::State(Key::Short(first, [second, third])), odds, out)
                     }
                     None => self.stop_at(at, odds, out),
                 }
@@ -176,8 +232,10 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         out: &mut Out<W>,
     ) -> Result<(), Trouble> {
         let end = loop {
-            let next = match self.other(at, odds, out) {
-                Ok(Next::GoOn) => run(self.code, &mut self.frame, self.solver.heap, at + 1),
+            let next = match self.other(&mut at, odds, out) {
+                Ok(Next::GoOn) => {
+                    run(self.code, &mut self.frame, self.solver.heap, at + 1, &mut self.turns)
+                }
                 Ok(Next::Stop) => {
                     self.stop_at(at, odds, out);
                     return Ok(());
@@ -255,17 +313,30 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     }
 
     #[inline(always)]
-    fn other(&mut self, at: usize, odds: Odds, out: &mut Out<W>) -> Result<Next, Trouble> {
+    fn other(&mut self, at: &mut usize, odds: Odds, out: &mut Out<W>) -> Result<Next, Trouble> {
+        match self.code.fast[*at] {
+            Fast::Merge => return Ok(Next::Stop),
+            Fast::Recall(id, end) if self.recall(*at, end as usize, id as usize) => {
+                *at = end as usize
+            }
+            Fast::Recall(..) => {}
+            Fast::Remember(id) => self.remember(*at, id as usize),
+            _ => return self.operate(*at, odds, out),
+        }
+        Ok(Next::GoOn)
+    }
+
+    #[inline(always)]
+    fn operate(&mut self, at: usize, odds: Odds, out: &mut Out<W>) -> Result<Next, Trouble> {
         let (instr, place) = (&self.code.unit.code[at], &self.code.places[at]);
         Ok(match &instr.op {
-            Op::Head(_) if matches!(self.code.fast[at], Fast::Merge) => Next::Stop,
             Op::Head(_) => self.turn(at)?,
             Op::Tally(times) => {
                 self.tally(self.read(place.ins[0]), times)?;
                 Next::GoOn
             }
             Op::End | Op::EndWithTally | Op::EndElsewhere => Next::End(self.end(at)),
-            Op::Coarsen(_) | Op::Relabel(_) | Op::Orders => {
+            Op::Coarsen(_) | Op::Relabel(_) | Op::Orbits(_) | Op::Forget | Op::Orders => {
                 self.reshape(at)?;
                 Next::GoOn
             }
@@ -273,6 +344,12 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             Op::Fail(complaint) => {
                 let shown = place.ins.first().map(|&slot| self.read(slot));
                 return Err(Trouble::at(complaint.fault(shown, self.solver.heap), instr.span));
+            }
+            &Op::Choose { opponent, .. }
+                if self.may_choose && self.width == 1 && self.shift == 0 && place.sees_all =>
+            {
+                self.choose(at, opponent, out)?;
+                Next::Forked
             }
             Op::Choose { .. } | Op::Yield => Next::Stop,
             _ if self.width >= WIDE => Next::Stop,
@@ -364,7 +441,9 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     ) -> Result<(), Trouble> {
         let slots = &self.code.places[at].saved;
         let (base, scratch) = (self.saved.len(), self.solver.heap.mark());
-        self.saved.extend(slots.iter().map(|&slot| self.frame[slot as usize]));
+        for &slot in slots {
+            self.saved.push(self.frame[slot as usize]);
+        }
         self.turns_without_chance = 0;
         // A fork with one branch still takes stack, so it counts towards merging.
         let width = self.width.saturating_mul(count as u32).max(self.width + 1);
@@ -395,6 +474,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     #[inline(never)]
     fn choose(&mut self, at: usize, opponent: bool, out: &mut Out<W>) -> Result<(), Trouble> {
         let place = &self.code.places[at];
+        self.may_choose = false;
         let options = self.read(place.ins[0]);
         let count = self.solver.heap.words(options).len();
         if count == 0 {
@@ -436,18 +516,8 @@ impl<W: Weight> Game<W> for Machine<'_, '_, W> {
     #[inline]
     fn step(&mut self, state: &Key, out: &mut Out<W>) -> Result<(), Trouble> {
         let at = self.load(state);
-        self.solver.meter.spend(16 * u64::from(std::mem::take(&mut self.turns)))?;
         self.solver.observe(self.unit, at, state)?;
-        (self.width, self.shift, self.factor) = (1, 0, None);
-        let from = match self.code.fast[at] {
-            Fast::Merge | Fast::Turn => at + 1,
-            Fast::Other if self.code.unit.code[at].op == Op::Yield => at + 1,
-            Fast::Other if let Op::Choose { opponent, .. } = self.code.unit.code[at].op => {
-                return self.choose(at, opponent, out);
-            }
-            _ => at,
-        };
-        self.follow(from, Odds::ONE, out)
+        self.step_from(at, out)
     }
 
     #[inline]

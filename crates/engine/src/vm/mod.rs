@@ -5,6 +5,7 @@ mod code;
 mod features;
 mod learner;
 mod machine;
+mod memo;
 mod pools;
 mod reshape;
 mod run;
@@ -15,7 +16,7 @@ mod trace;
 use foldhash::HashMap;
 use oddsmith_core::{Halt, Remedy, Stop, Value};
 
-pub use code::{Code, Held, Size, assemble};
+pub use code::{Code, Held, Size, Slot, assemble};
 pub use learner::{Learned, Player};
 pub use machine::{Ending, Machine};
 pub use simulator::{Played, Simulator, WARM_UP};
@@ -40,6 +41,8 @@ pub enum Trouble {
     NoDense,
     /// Recursion may go on for ever.
     Bottomless,
+    /// Turns have too little in common, or cycles, so the game must be stored whole.
+    NoStages,
     /// This call is to be solved first, from a shallower stack.
     Deeper(Box<solver::Request>),
 }
@@ -104,24 +107,31 @@ pub struct Strategy {
     /// By choice: its site in the slice that was solved, and which of its values are inline there.
     pub sites: HashMap<usize, (u32, Vec<bool>)>,
     pub picks: HashMap<Key, u32>,
+    /// Whether the game has no end of states, so that play can come to choices that are not among them.
+    pub is_partial: bool,
     /// In place of those, for a game that was not solved.
     pub learned: Option<Learned>,
 }
 
 impl Strategy {
+    /// None past the states that were explored.
     fn pick(
         &self,
         choice: usize,
         seen: &[Word],
         packer: &mut crate::runtime::Packer,
         heap: &mut Heap,
-    ) -> Result<usize, Fault> {
+    ) -> Result<Option<usize>, Fault> {
         let key = |(site, inline): &(u32, Vec<bool>)| {
             packer.pack(heap, *site, seen.iter().copied().zip(inline.iter().copied()))
         };
         let pick = self.sites.get(&choice).map(key).and_then(|key| self.picks.get(&key));
         let help = "this is a fault in oddsmith, not in the model; the first output alone can still be solved";
-        pick.map(|&pick| pick as usize)
-            .ok_or_else(|| Fault::new("best play has no answer for this choice", Some(help)))
+        match pick {
+            None if !self.is_partial => {
+                Err(Fault::new("best play has no answer for this choice", Some(help)))
+            }
+            _ => Ok(pick.map(|&pick| pick as usize)),
+        }
     }
 }

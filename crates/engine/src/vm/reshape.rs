@@ -4,13 +4,14 @@ use oddsmith_core::Weight;
 
 use super::{Machine, Trouble};
 use crate::ir::Op;
-use crate::runtime::{Fault, Heap, Word};
+use crate::runtime::{Fault, Heap, Word, is_small};
 
 impl<W: Weight> Machine<'_, '_, W> {
     #[inline(never)]
     pub(super) fn reshape(&mut self, at: usize) -> Result<(), Trouble> {
         let (instr, place) = (&self.code.unit.code[at], &self.code.places[at]);
-        let mut values: Vec<Word> = place.ins.iter().map(|&slot| self.read(slot)).collect();
+        let mut values: smallvec::SmallVec<[Word; 8]> =
+            place.ins.iter().map(|&slot| self.read(slot)).collect();
         let (heap, meter) = (&mut *self.solver.heap, self.solver.meter);
         let done = match &instr.op {
             Op::Coarsen(reading) => {
@@ -19,6 +20,15 @@ impl<W: Weight> Machine<'_, '_, W> {
             Op::Relabel(symmetry) => {
                 meter.spend(20 * symmetry.members.len() as u64)?;
                 heap.relabel(&mut values, symmetry)
+            }
+            Op::Orbits(symmetry) => {
+                meter.spend(20 * symmetry.members.len() as u64)?;
+                heap.orbits(&values, symmetry).map(|bag| values[0] = bag)
+            }
+            Op::Forget if is_small(values[0]) => Ok(()),
+            Op::Forget => {
+                values[0] = heap.forget(values[0], values[1], values[2]);
+                Ok(())
             }
             _ => room_for_orders(heap, values[0], meter.control.max_memory)
                 .map(|()| values[0] = heap.collect([], false)),

@@ -2,15 +2,22 @@
 
 use super::Trouble;
 use super::code::{Code, Fast, Slot};
+use crate::ir::Op;
 use crate::runtime::{Func, Heap, Word, is_handle, is_small};
 
-/// Runs from `at` to the next loop head, fork, tally or end, and gives its place.
+/// Turns of loops without chance that one step takes, and scratch words that they may use.
+pub const TURNS_IN_A_STEP: u32 = 4096;
+pub const SCRATCH_IN_A_STEP: usize = 1 << 20;
+
+/// Runs from `at` to the next fork, tally, end or place where plays merge, and gives its place. It
+/// counts the `turns` of other loops, and stops at their heads too once a step has had its share.
 #[inline(always)]
 pub fn run(
     code: &Code,
     frame: &mut [Word],
     heap: &mut Heap,
     mut at: usize,
+    turns: &mut u32,
 ) -> Result<usize, Trouble> {
     macro_rules! compute {
         ($func:expr, $out:ident, $left:ident, $right:ident, |$a:ident, $b:ident| $fast:expr) => {{
@@ -51,7 +58,13 @@ pub fn run(
             Fast::IfNotLess(a, b, to) => jump_if(!less(a, b), to),
             Fast::IfEqual(a, b, to) => jump_if(equal(a, b), to),
             Fast::IfNotEqual(a, b, to) => jump_if(!equal(a, b), to),
+            Fast::Turn if *turns < TURNS_IN_A_STEP && heap.mark() < SCRATCH_IN_A_STEP => {
+                *turns += 1;
+                next
+            }
             Fast::Turn
+            | Fast::Recall(..)
+            | Fast::Remember(_)
             | Fast::Merge
             | Fast::Die
             | Fast::Draw
@@ -86,6 +99,31 @@ pub fn run(
             Fast::Max(out, left, right) => {
                 compute!(Func::Max, out, left, right, |a, b| (!is_handle(a.max(b)))
                     .then_some(a.max(b)));
+                next
+            }
+            Fast::Rem(out, left, right) => {
+                compute!(Func::Rem, out, left, right, |a, b| (b > 0 && !is_handle(a.max(b)))
+                    .then(|| a.rem_euclid(b)));
+                next
+            }
+            Fast::Compare(cmp, out, left, right) => {
+                compute!(Func::Compare(cmp), out, left, right, |a, b| (!is_handle(a.max(b)))
+                    .then(|| Word::from(cmp.holds(a.cmp(&b)))));
+                next
+            }
+            Fast::Select(out) => {
+                let ins = &code.places[at].ins;
+                let taken = 1 + usize::from(frame[ins[0] as usize] == 0);
+                frame[out as usize] = frame[ins[taken] as usize];
+                next
+            }
+            Fast::Require(a, least) => {
+                let value = frame[a as usize];
+                if (is_handle(value) || value < least.into())
+                    && let Op::Apply(func) = code.unit.code[at].op
+                {
+                    apply(code, frame, heap, at, func)?;
+                }
                 next
             }
             Fast::Index(out, list, index) => {
@@ -130,7 +168,7 @@ fn apply(
     let read = |index: usize| place.ins.get(index).map_or(0, |&slot| frame[slot as usize]);
     let result = match place.ins.len() {
         count @ 0..=3 => heap.apply(func, &[read(0), read(1), read(2)][..count]),
-        count => heap.apply(func, &(0..count).map(read).collect::<Vec<_>>()),
+        count => heap.apply(func, &(0..count).map(read).collect::<smallvec::SmallVec<[Word; 8]>>()),
     };
     let result = result.map_err(|fault| Trouble::at(fault, code.unit.code[at].span))?;
     if let Some(&out) = place.outs.first() {

@@ -6,7 +6,7 @@ use oddsmith_core::{Control, Random};
 use super::chance::{self, coin, empty_bag, nothing_to_pick};
 use super::code::{Code, Fast, Place};
 use super::learner::{Offer, Player};
-use super::run::run;
+use super::run::{TURNS_IN_A_STEP, run};
 use super::{Strategy, Trouble};
 use crate::ir::{Fold, Op, Source, UnitId};
 use crate::runtime::{Fault, Func, Heap, MOST_ITEMS, Need, Packer, Word};
@@ -133,13 +133,14 @@ impl<'a> Simulator<'a> {
         let mut callers: Vec<(&Code, usize, usize, f64)> = Vec::new();
         let (mut code, mut base, mut at) = (&self.codes[unit], self.enter(unit, args), 0);
         loop {
-            at = run(code, &mut self.stack[base..], self.heap, at)?;
+            at = run(code, &mut self.stack[base..], self.heap, at, &mut { TURNS_IN_A_STEP })?;
             let (instr, place) = (&code.unit.code[at], &code.places[at]);
             match (code.fast[at], &instr.op) {
                 (Fast::Turn | Fast::Merge, _) => {
                     let open = instr.is_unbounded_loop();
                     self.turn(open, (base == 0).then_some(at))?;
                 }
+                (Fast::Recall(..) | Fast::Remember(_), _) | (_, Op::Forget) => {}
                 (_, Op::Yield) if self.yields_left > 0 => self.yields_left -= 1,
                 (_, Op::Tally(times)) => {
                     let amount = self.heap.ratio(self.stack[base + place.ins[0] as usize]).to_f64();
@@ -287,7 +288,7 @@ impl<'a> Simulator<'a> {
             Op::Follow { id } if let Some(strategy) = self.strategy => {
                 let pick =
                     strategy.pick(*id, &args[1..], &mut self.packer, self.heap).map_err(Ok)?;
-                self.heap.words(args[0])[pick]
+                self.heap.words(args[0])[pick.ok_or(Err(Exit::Cut))?]
             }
             Op::Faces { source, .. } => {
                 let pool = self.pool(*source, args[0], &args[1..])?;
@@ -326,6 +327,7 @@ impl<'a> Simulator<'a> {
                 }
                 total
             }
+            Op::Coarsen(_) => args[0],
             Op::Orders => self.heap.collect([], false),
             _ => unreachable!("{op:?} is not simulated"),
         };

@@ -9,6 +9,7 @@ use oddsmith_core::{Detail, End, Halt, Mass, Meter, Via, Weight};
 use super::chance::{self, via_of};
 use super::code::{Code, Size};
 use super::machine::{Ending, LARGEST_SHIFT, Machine};
+use super::memo::Memo;
 use super::pools::Dice;
 use super::{Strategy, Trouble};
 use crate::ir::{Op, UnitId};
@@ -69,13 +70,17 @@ pub struct Solver<'a, W> {
     pub outgrown: Option<Trouble>,
     pub(super) packer: Packer,
     pub(super) dice: Dice<W>,
+    /// By unit.
+    pub(super) memos: Vec<Vec<Memo>>,
+    /// How many states have been loaded.
+    pub(super) steps: u64,
     forks: HashMap<Key, Rc<Table<W>>>,
     units: HashMap<Key, Result<Rc<Table<W>>, Trouble>>,
     guides: Vec<Guide>,
     under_way: HashSet<Key>,
     nesting: usize,
     /// What the tables take.
-    bytes: u64,
+    pub(super) bytes: u64,
 }
 
 impl<W: Weight> Table<W> {
@@ -117,6 +122,8 @@ impl<'a, W: Weight> Solver<'a, W> {
             outgrown: None,
             packer: Packer::default(),
             dice: Dice::default(),
+            memos: codes.iter().map(|code| vec![Memo::new(); code.memos]).collect(),
+            steps: 0,
             forks: HashMap::default(),
             units: HashMap::default(),
             guides: vec![Guide::default(); codes.len()],
@@ -177,9 +184,7 @@ impl<'a, W: Weight> Solver<'a, W> {
     /// Accounts for a state about to be stepped.
     #[inline]
     pub(super) fn observe(&mut self, unit: UnitId, at: usize, state: &Key) -> Result<(), Trouble> {
-        if self.census.is_some()
-            || matches!(state, Key::Long(_))
-            || self.meter.states.get().is_multiple_of(1024)
+        if self.census.is_some() || matches!(state, Key::Long(_)) || self.steps.is_multiple_of(1024)
         {
             self.take_stock(unit, at, state)?;
         }
@@ -189,8 +194,8 @@ impl<'a, W: Weight> Solver<'a, W> {
     fn take_stock(&mut self, unit: UnitId, at: usize, state: &Key) -> Result<(), Trouble> {
         use std::hash::{BuildHasher, Hasher};
         const VALUES_COUNTED: usize = 1_000_000;
-        if let Key::Long(bytes) = state {
-            self.meter.spend(8 * bytes.len() as u64)?;
+        if let Key::Long(words) = state {
+            self.meter.spend(96 * words.len() as u64)?;
         }
         self.meter.control.allow(self.bytes + self.heap.bytes())?;
         let Some(census) = &mut self.census else { return Ok(()) };

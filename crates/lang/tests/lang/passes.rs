@@ -13,8 +13,13 @@ fn each_pass_fires_and_keeps_the_answer() {
     for (source, name) in cases {
         let program = crate::checked(&source, &[]);
         let solved = |passes| {
-            let question =
-                Question { mode: Mode::Float, passes, tolerance: 1e-6, ..Question::default() };
+            let question = Question {
+                mode: Mode::Float,
+                passes,
+                tolerance: 1e-6,
+                large_game: 0,
+                ..Question::default()
+            };
             oddsmith_lang::solve(&program, &question, &control).unwrap()
         };
         let (with, without) =

@@ -5,9 +5,10 @@ use std::cell::Cell;
 use super::arena::{Arena, NONE};
 use super::cycle::Cycle;
 use super::goal::Goal;
+use super::iterate::Record;
 use super::{Choosing, successors};
 use crate::graph::components::components_from;
-use crate::graph::{Edge, Graph, To};
+use crate::graph::{Components, Edge, Graph, To};
 use crate::{End, Halt, Meter};
 
 pub struct Solution<W> {
@@ -24,31 +25,35 @@ pub struct Solution<W> {
     /// By node, its position in the component at hand.
     places: Vec<u32>,
     words: u64,
+    iteration: Record,
 }
 
 impl<W: Choosing> Solution<W> {
     /// Finds the best of the `allowed` options wherever play can go from `roots`. Exact values
-    /// are found only for the `wanted` nodes and for choices that floats cannot settle.
+    /// are found only for the `wanted` nodes and for choices that floats cannot settle. `parts` are
+    /// the components of the whole graph, if they are at hand.
     pub fn new<G>(
         graph: &Graph<G>,
         goal: Goal<W>,
         allowed: Vec<bool>,
         roots: &[u32],
         wanted: &[u32],
+        parts: Option<Components>,
         meter: &Meter,
     ) -> Result<Solution<W>, Halt> {
         let first = |node| graph.options(node).find(|&option| allowed[option as usize]);
         let nodes = 0..graph.node_count() as u32;
         let picks = nodes.map(|node| first(node).unwrap_or(graph.options(node).start)).collect();
-        let mut edges = (0..graph.option_count() as u32).flat_map(|option| graph.edges(option));
-        let endless = edges.any(|edge| edge.to() == To::End(End::ENDLESS));
+        let endless = graph.has_edge_to(End::ENDLESS);
+        let parts =
+            parts.filter(|_| roots.len() == graph.node_count() && !allowed.contains(&false));
         if W::ROUNDS {
             let mut solution = Solution::unsolved(goal, allowed, picks, endless);
-            solution.extend(graph, roots, meter)?;
+            solution.extend_by(graph, roots, parts, meter)?;
             return Ok(solution);
         }
         let mut rough = Solution::unsolved(goal.rough(), allowed, picks, endless);
-        match rough.extend(graph, roots, meter) {
+        match rough.extend_by(graph, roots, parts, meter) {
             Err(Halt::NotInvertible) => rough.may_be_endless = true,
             result => result?,
         }
@@ -68,7 +73,17 @@ impl<W: Choosing> Solution<W> {
         let count = picks.len();
         let (values, solved, places) =
             (vec![W::zero(); count], vec![false; count], vec![NONE; count]);
-        Solution { goal, values, kept, picks, may_be_endless, solved, places, words: 0 }
+        Solution {
+            goal,
+            values,
+            kept,
+            picks,
+            may_be_endless,
+            solved,
+            places,
+            words: 0,
+            iteration: Record::for_game(count),
+        }
     }
 
     /// Solves every node that the kept options can lead to from `roots`.
@@ -78,13 +93,22 @@ impl<W: Choosing> Solution<W> {
         roots: &[u32],
         meter: &Meter,
     ) -> Result<(), Halt> {
-        let is_new = |node: &u32| !self.solved[*node as usize];
-        let roots: Vec<u32> = roots.iter().copied().filter(is_new).collect();
-        if roots.is_empty() {
+        self.extend_by(graph, roots, None, meter)
+    }
+
+    fn extend_by<G>(
+        &mut self,
+        graph: &Graph<G>,
+        roots: &[u32],
+        parts: Option<Components>,
+        meter: &Meter,
+    ) -> Result<(), Halt> {
+        let roots = roots.iter().copied().filter(|&node| !self.solved[node as usize]);
+        if roots.clone().next().is_none() {
             return Ok(());
         }
-        let components = components_from(graph.node_count(), roots.into_iter(), |node| {
-            self.unsolved_successors(graph, node)
+        let components = parts.unwrap_or_else(|| {
+            components_from(graph.node_count(), roots, |node| self.unsolved_successors(graph, node))
         });
         let mut worths = Vec::new();
         for nodes in components.iter() {
@@ -113,14 +137,13 @@ impl<W: Choosing> Solution<W> {
         graph.options(node).filter(|&option| self.kept[option as usize])
     }
 
-    /// An option's gains and the values it leads to, outside the component at hand.
+    /// An option's gains and the values it leads to. Those in the component at hand are still 0.
     #[inline]
     pub fn worth_of<G>(&self, graph: &Graph<G>, option: u32) -> W {
         let mut sum = W::zero();
         for edge in graph.edges(option) {
             let step = &self.goal.steps[edge.via as usize];
             match edge.to() {
-                To::Node(node) if self.places[node as usize] != NONE => {}
                 To::Node(node) => step.carry(&mut sum, &self.values[node as usize]),
                 To::End(end) => step.carry(&mut sum, &self.goal.worth[end.index()]),
             }
@@ -144,10 +167,17 @@ impl<W: Choosing> Solution<W> {
     }
 
     fn loops_at<G>(&self, graph: &Graph<G>, node: u32) -> bool {
-        self.kept_of(graph, node).any(|option| successors(graph, option).any(|to| to == node))
+        graph.successors(node).any(|to| to == node)
+            && self
+                .kept_of(graph, node)
+                .any(|option| successors(graph, option).any(|to| to == node))
     }
 
     fn solve_node<G>(&mut self, graph: &Graph<G>, node: u32, worths: &mut Vec<(u32, W)>) {
+        if graph.options(node).len() == 1 {
+            self.values[node as usize] = self.worth_of(graph, self.picks[node as usize]);
+            return;
+        }
         worths.clear();
         worths
             .extend(self.kept_of(graph, node).map(|option| (option, self.worth_of(graph, option))));
@@ -191,8 +221,16 @@ impl<W: Choosing> Solution<W> {
         };
         let mut picks: Vec<u32> =
             nodes.iter().enumerate().flat_map(local_pick).map(|o| o as u32).collect();
-        let mut cycle = Cycle { arena, steps: &self.goal.steps, bases, circles: Cell::new(false) };
-        let values = match arena.options.len() > nodes.len() {
+        let mut cycle = Cycle {
+            arena,
+            steps: &self.goal.steps,
+            bases,
+            circles: Cell::new(false),
+            iteration: &self.iteration,
+        };
+        let values = match arena.options.len() > nodes.len()
+            || W::ROUNDS && nodes.len() >= super::iterate::LARGE
+        {
             true => W::solve(&mut cycle, &mut picks)?,
             false => cycle.evaluate(&picks)?,
         };
@@ -201,7 +239,11 @@ impl<W: Choosing> Solution<W> {
                 self.kept[choice.id as usize] = false;
             }
         }
-        self.may_be_endless |= cycle.circles.get();
+        if cycle.circles.get() && !self.may_be_endless {
+            let kept = arena.mask(|option| self.kept[arena.options[option].id as usize]);
+            let leaving = arena.attract(&kept, |option| arena.options[option].leaves, |_| false)?;
+            self.may_be_endless = leaving.drawn.contains(&false);
+        }
         for ((&node, value), pick) in nodes.iter().zip(values).zip(picks) {
             self.values[node as usize] = value;
             self.picks[node as usize] = arena.options[pick as usize].id;

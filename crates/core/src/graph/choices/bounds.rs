@@ -14,7 +14,8 @@ const NEAR: f64 = 1e-11;
 impl Cycle<'_, Float> {
     /// Values whose bounds cover best play, even if `picks` end up a little short of it.
     pub fn solve_with_bounds(&mut self, picks: &mut [u32]) -> Result<Vec<Float>, Halt> {
-        if let Some(values) = self.iterate(picks)? {
+        let iterates_first = self.iteration.comes_first(picks.len());
+        if iterates_first && let Some(values) = self.iterate(picks)? {
             return Ok(values);
         }
         self.guess(picks)?;
@@ -22,6 +23,13 @@ impl Cycle<'_, Float> {
             Ok(values) if self.is_proved(picks, &values) => return Ok(values),
             Ok(_) | Err(Halt::NotInvertible) => {}
             Err(halt) => return Err(halt),
+        }
+        // Ties, most likely, which iteration does not have to tell apart.
+        if !iterates_first
+            && self.iteration.is_worth_a_try()
+            && let Some(values) = self.iterate(picks)?
+        {
+            return Ok(values);
         }
         // Radii from outside would hide small gains, and what was missed would grow with each
         // component.

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::Choosing;
 use super::arena::{Arena, NONE};
 use super::goal::Step;
+use super::iterate::Record;
 use crate::Halt;
 use crate::graph::components;
 use crate::linear::System;
@@ -19,6 +20,7 @@ pub struct Cycle<'a, W> {
     pub bases: Vec<W>,
     /// Set on finding that play may stay for ever.
     pub circles: Cell<bool>,
+    pub iteration: &'a Record,
 }
 
 impl<W: Choosing> Cycle<'_, W> {

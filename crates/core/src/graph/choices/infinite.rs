@@ -5,22 +5,26 @@ use std::cmp::Ordering::{self, Greater, Less};
 use super::arena::{Arena, Attraction, NONE};
 use super::goal::{Goal, Trend};
 use super::{ChoiceError, Choosing};
-use crate::graph::Graph;
+use crate::graph::{Components, Graph, To};
 use crate::linear::System;
-use crate::{Halt, Meter};
+use crate::{Halt, Meter, Player};
 
 /// Most games are shown to end within so many passes, without any tables.
-const QUICK_PASSES: usize = 8;
+const QUICK_PASSES: usize = 24;
 
 /// By option: whether it and its node have finite values. An error unless `start` has.
 pub fn finite_options<W: Choosing>(
     graph: &Graph<W>,
     goal: &Goal<W>,
+    parts: &Components,
     start: u32,
     meter: &Meter,
 ) -> Result<Vec<bool>, ChoiceError> {
     let all = vec![true; graph.option_count()];
-    if goal.steps.iter().all(|step| step.trend.is_flat()) || !graph.may_stay(QUICK_PASSES) {
+    if goal.steps.iter().all(|step| step.trend.is_flat())
+        || nobody_would_stay(graph, goal, parts)
+        || !graph.may_stay(parts, QUICK_PASSES)
+    {
         return Ok(all);
     }
     let arena = Arena::whole(graph, goal, &all, meter)?;
@@ -48,6 +52,25 @@ pub fn finite_options<W: Choosing>(
         finite[option.id as usize] = up && down;
     }
     Ok(finite)
+}
+
+/// Whether one player makes all the choices, can leave every cycle, and has nothing to gain in one.
+fn nobody_would_stay<W: Choosing>(graph: &Graph<W>, goal: &Goal<W>, parts: &Components) -> bool {
+    let plays =
+        |player: Player| (0..graph.node_count() as u32).any(|node| graph.player(node) == player);
+    let is_alone = |[own, other]: [Player; 2]| {
+        !goal.steps.iter().any(|step| step.trend.favours(goal.aim(own))) && !plays(other)
+    };
+    let leaves = |&node: &u32| {
+        graph
+            .all_edges(node)
+            .iter()
+            .any(|edge| !matches!(edge.to(), To::Node(to) if parts.of(to) == parts.of(node)))
+    };
+    [[Player::Maximizer, Player::Minimizer], [Player::Minimizer, Player::Maximizer]]
+        .into_iter()
+        .any(is_alone)
+        && parts.cycles(graph).all(|nodes| nodes.iter().any(leaves))
 }
 
 /// By option, where the tally goes if it is taken again and again for ever.

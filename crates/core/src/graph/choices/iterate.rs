@@ -1,5 +1,6 @@
 //! Large cycles by value iteration on plain doubles, with bounds that are then proved.
 
+use std::cell::Cell;
 use std::cmp::Ordering::{self, Greater, Less};
 
 use super::Choosing;
@@ -7,7 +8,9 @@ use super::cycle::Cycle;
 use crate::{Float, Halt};
 
 /// A smaller cycle is quickly solved by elimination.
-const LARGE: usize = if cfg!(test) { 0 } else { 4_000 };
+pub const LARGE: usize = if cfg!(test) { 1 } else { 4_000 };
+/// In a smaller game every cycle is, and its bounds are tighter that way.
+const LARGE_GAME: usize = 20_000;
 const MOST_PASSES: usize = 1_500;
 /// Passes between two looks at how fast the changes shrink.
 const STRETCH: usize = 25;
@@ -17,6 +20,30 @@ const SETTLED: f64 = 4e-15;
 const WIDEST: f64 = 2e-10;
 /// An option within this share of the best is taken to be as good.
 const NEAR: f64 = 1e-8;
+
+/// How iteration has fared on the small cycles of a game, which tend to be alike.
+pub struct Record {
+    worked_last: Cell<bool>,
+    /// A success earns one, and a failure costs more.
+    credit: Cell<i32>,
+}
+
+impl Record {
+    pub fn for_game(nodes: usize) -> Record {
+        Record {
+            worked_last: Cell::new(false),
+            credit: Cell::new(if nodes >= LARGE_GAME { 12 } else { 0 }),
+        }
+    }
+
+    pub fn comes_first(&self, nodes: usize) -> bool {
+        nodes >= LARGE || self.worked_last.get() && self.is_worth_a_try()
+    }
+
+    pub fn is_worth_a_try(&self) -> bool {
+        self.credit.get() > 0
+    }
+}
 
 /// A cycle's numbers as doubles, in the order in which a pass reads them.
 struct Plain {
@@ -37,9 +64,15 @@ impl Plain {
 impl Cycle<'_, Float> {
     /// The values of best play. None if iteration is too slow, or if best play may circle.
     pub fn iterate(&self, picks: &mut [u32]) -> Result<Option<Vec<Float>>, Halt> {
-        if (0..LARGE).contains(&picks.len()) {
-            return Ok(None);
+        let (values, Record { worked_last, credit }) = (self.try_iterating(picks)?, self.iteration);
+        if picks.len() < LARGE {
+            worked_last.set(values.is_some());
+            credit.set((credit.get() + if values.is_some() { 1 } else { -4 }).min(100));
         }
+        Ok(values)
+    }
+
+    fn try_iterating(&self, picks: &mut [u32]) -> Result<Option<Vec<Float>>, Halt> {
         let arena = self.arena;
         let link = |link: &super::arena::Link| {
             (link.to, self.steps[link.via as usize].chance.over_power(0))
@@ -90,7 +123,15 @@ impl Cycle<'_, Float> {
 
     fn converge(&self, plain: &Plain) -> Result<Option<Vec<f64>>, Halt> {
         let arena = self.arena;
-        let (mut values, mut before) = (vec![0.0f64; arena.node_count()], f64::INFINITY);
+        // A tally may lie far from 0, but hardly far from what the ways out are worth.
+        let ways_out = (0..plain.bases.len()).filter(|&option| arena.options[option].leaves);
+        let (worth, chance) = ways_out.fold((0.0, f64::MIN_POSITIVE), |(worth, chance), option| {
+            (worth + plain.bases[option], chance + self.leaving(option).over_power(0))
+        });
+        let tallies = arena.options.iter().any(|option| !option.trend.is_flat());
+        let start =
+            Some(worth / chance).filter(|start| tallies && start.is_finite()).unwrap_or(0.0);
+        let (mut values, mut before) = (vec![start; arena.node_count()], f64::INFINITY);
         for pass in 1..=MOST_PASSES {
             arena.spend(2)?;
             let mut change = 0.0;

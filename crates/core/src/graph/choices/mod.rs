@@ -10,17 +10,21 @@ mod guess;
 mod improve;
 mod infinite;
 mod iterate;
+mod sure;
 #[cfg(test)]
 mod tests;
 mod ties;
+mod turns;
 
 use std::cell::RefCell;
 
 use backward::Solution;
 pub use choosing::Choosing;
 use goal::Goal;
+pub use sure::{Sureness, sureness};
+pub use turns::{Plans, Stage, Turns};
 
-use super::{Graph, To};
+use super::{Graph, To, components};
 use crate::{Control, Halt, Meter, Stop};
 
 /// Why a game has no best value to give.
@@ -65,6 +69,8 @@ pub struct BestPlay<W> {
     pub may_be_endless: bool,
     /// A node that is reached, whose options lead to different places that floats could not rank.
     pub too_close: Option<u32>,
+    /// Whether a node is reached whose best options lead to different places.
+    pub has_ties: bool,
     finite: Vec<bool>,
     /// Exact values are worked out only when asked for.
     solution: RefCell<Solution<W>>,
@@ -82,11 +88,14 @@ pub fn best_play<W: Choosing>(
     let bytes = graph.bytes() + graph.node_count() * (size_of::<W>() + 48);
     meter.control.allow(bytes as u64).map_err(Halt::from)?;
     let goal = Goal::payoff(graph, worth);
-    let finite = infinite::finite_options(graph, &goal, start, meter)?;
+    let parts = components(graph.node_count(), |node| graph.successors(node));
+    let finite = infinite::finite_options(graph, &goal, &parts, start, meter)?;
     let nodes = 0..graph.node_count() as u32;
     let roots = nodes.clone().filter(|&node| graph.options(node).any(|o| finite[o as usize]));
     let roots: Vec<u32> = roots.collect();
-    let solution = Solution::new(graph, goal, finite.clone(), &roots, &[start], meter)?;
+    let solution =
+        Solution::new(graph, goal, finite.clone(), &roots, &[start], Some(parts), meter)?;
+    drop(roots);
 
     let picks = ties::broken(graph, &solution, meter)?;
     let reached = reached(graph, start, &picks);
@@ -94,7 +103,8 @@ pub fn best_play<W: Choosing>(
         value: solution.values[start as usize].clone(),
         stalls: solution.may_be_endless && ties::stalls(graph, &reached, &picks, meter)?,
         may_be_endless: solution.may_be_endless,
-        too_close: reached.into_iter().find(|&node| ties::too_close(graph, &solution, node)),
+        has_ties: reached.iter().any(|&node| ties::is_tied(graph, &solution, node, false)),
+        too_close: reached.into_iter().find(|&node| ties::is_tied(graph, &solution, node, true)),
         picks: nodes.zip(picks).map(|(node, pick)| pick - graph.options(node).start).collect(),
         finite,
         solution: RefCell::new(solution),

@@ -31,7 +31,8 @@ pub fn broken<W: Choosing>(
     let safe = safe_picks(&arena, solution)?;
     let mut allowed = solution.kept.clone();
     loop {
-        let ending = Solution::new(graph, Goal::ending(graph), allowed.clone(), &tied, &[], meter)?;
+        let ending =
+            Solution::new(graph, Goal::ending(graph), allowed.clone(), &tied, &[], None, meter)?;
         let open = arena.mask(|option| ending.kept[arena.options[option].id as usize]);
         let can_end = |option: usize, endless: bool| {
             let mut edges = graph.edges(arena.options[option].id).iter();
@@ -77,7 +78,7 @@ fn safe_picks<W: Choosing>(arena: &Arena, solution: &Solution<W>) -> Result<Vec<
 
 /// Gives each node that has no pick, and can get to a `sought` option, the first `open` option
 /// that gets there without coming back.
-fn pick_first(
+pub fn pick_first(
     arena: &Arena,
     open: &[bool],
     sought: impl Fn(usize) -> bool,
@@ -151,7 +152,7 @@ pub fn stalls<W: Choosing>(
     meter: &Meter,
 ) -> Result<bool, Halt> {
     let ending = |allowed| -> Result<Solution<Float>, Halt> {
-        Solution::new(graph, Goal::ending(graph).rough(), allowed, reached, &[], meter)
+        Solution::new(graph, Goal::ending(graph).rough(), allowed, reached, &[], None, meter)
     };
     let mut picked = vec![false; graph.option_count()];
     reached.iter().for_each(|&node| picked[picks[node as usize] as usize] = true);
@@ -164,10 +165,16 @@ pub fn stalls<W: Choosing>(
     Ok(reached.iter().any(|&node| falls_short(node as usize)))
 }
 
-/// Whether the node has options that lead to different places and are not known to be equal.
-pub fn too_close<W: Choosing>(graph: &Graph<W>, solution: &Solution<W>, node: u32) -> bool {
+/// Whether the node has best options that lead to different places. With `too_close`, only those
+/// count that are not known to be equal.
+pub fn is_tied<W: Choosing>(
+    graph: &Graph<W>,
+    solution: &Solution<W>,
+    node: u32,
+    too_close: bool,
+) -> bool {
     let mut options = solution.kept_of(graph, node);
-    let (true, Some(first)) = (W::ROUNDS, options.next()) else { return false };
+    let (true, Some(first)) = (W::ROUNDS || !too_close, options.next()) else { return false };
     let places = |option| {
         let place = |edge: &crate::graph::Edge| match edge.to() {
             To::Node(node) => (false, node, edge.via),
@@ -179,6 +186,7 @@ pub fn too_close<W: Choosing>(graph: &Graph<W>, solution: &Solution<W>, node: u3
     };
     let worth = |option| solution.worth_of(graph, option);
     options.any(|other| {
-        worth(first).compare(&worth(other)).is_none() && places(first) != places(other)
+        (!too_close || worth(first).compare(&worth(other)).is_none())
+            && places(first) != places(other)
     })
 }

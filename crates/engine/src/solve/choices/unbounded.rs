@@ -36,8 +36,8 @@ impl Search<'_> {
                 break;
             };
             let value = value.to_f64();
-            // Other outputs follow the strategy, which says nothing of what was not explored.
-            let stays_inside = !matches!(first.rest, Figure::Bounded { high, .. } if self.wants_strategy || high.to_f64() > tolerance);
+            let stays_inside =
+                !matches!(first.rest, Figure::Bounded { high, .. } if high.to_f64() > tolerance);
             if stays_inside && (value - before).abs() <= tolerance * value.abs() {
                 solved.best.value = Figure::Partial(value);
                 first.mean = first.mean.as_ref().map(|_| Figure::Partial(value));

@@ -1,7 +1,7 @@
 //! Holds the engine to the naive enumerator, and its modes to each other, on random models.
 //!
-//! For a longer search:
-//! `ODDSMITH_SEEDS=0..1000000 cargo test --release --test lang random_models -- --nocapture`.
+//! The first models are solved in every mode. Each later one is solved exactly and in one more mode, in turn:
+//! `ODDSMITH_SEEDS=0..1000000 cargo test --release --test lang agreement::random_models -- --nocapture`.
 
 /// Gives up the model with a complaint unless the condition holds.
 macro_rules! ensure {
@@ -32,6 +32,8 @@ pub use self::modes::{is_whole, same_answers};
 use crate::generator;
 use crate::naive::Plays;
 
+/// The models that are solved in every mode.
+const THOROUGH: u64 = 1_000;
 /// How many forks and states of a model the enumerator follows.
 const MAX_NODES: usize = 2_500;
 /// The work allowed to one solve, in reports of progress, each at most a few milliseconds' worth.
@@ -79,14 +81,17 @@ fn ask_within(program: &Program, question: Question, most: u64) -> Result<Soluti
         }
     });
     control.max_memory = 300 << 20;
-    oddsmith_lang::solve(program, &question, &control)
+    oddsmith_lang::solve(program, &question, &control).inspect(|solved| {
+        FIRED.lock().unwrap().extend(solved.stats.fired.iter().map(|fired| fired.0.name()))
+    })
 }
 
 fn in_mode(mode: Mode) -> Question {
     Question { mode, tolerance: 1e-8, ..Question::default() }
 }
 
-fn confirm(source: &str) -> Verdict<Confirmed> {
+/// With a `turn`, only one of the other modes is tried.
+fn confirm(source: &str, turn: Option<u64>) -> Verdict<Confirmed> {
     let confirm = || {
         let Ok(checked) = oddsmith_lang::check_allowing_slips(source, &[]) else {
             return Ok(Confirmed::NotRun);
@@ -94,17 +99,14 @@ fn confirm(source: &str) -> Verdict<Confirmed> {
         let program = &checked.program;
         let plays = Plays::graph(program, MAX_NODES);
         let answer = ask_within(program, in_mode(Mode::Auto), patience(plays.is_complete()));
-        answer.iter().for_each(|solved| {
-            FIRED.lock().unwrap().extend(solved.stats.fired.iter().map(|fired| fired.0.name()))
-        });
         let confirmed = oracle::judge(program, &plays, &answer)?;
         match answer {
             // An overflow may or may not be reported, depending on what is asked.
             _ if plays.overflows() => {}
             Ok(exact) if !plays.has_fault() => {
-                modes::agree_with(program, &exact, plays.is_complete())?
+                modes::agree_with(program, &exact, plays.is_complete(), turn)?
             }
-            Err(_) if plays.has_fault() && plays.is_complete() => modes::all_fault(program)?,
+            Err(_) if plays.has_fault() && plays.is_complete() => modes::all_fault(program, turn)?,
             _ => {}
         }
         Ok(confirmed)
@@ -115,31 +117,36 @@ fn confirm(source: &str) -> Verdict<Confirmed> {
 #[test]
 fn small_models() {
     for (source, _) in crate::meanings() {
-        assert_eq!(confirm(&source), Ok(Confirmed::Exactly), "{source}");
+        assert_eq!(confirm(&source, None), Ok(Confirmed::Exactly), "{source}");
     }
 }
 
 #[test]
 fn random_models() {
+    let turn = |seed: u64| (seed >= THOROUGH).then_some(seed / 16);
     let (counts, failed) = (Mutex::new(BTreeMap::new()), Mutex::new(Vec::new()));
-    crate::seeds(1_000).into_par_iter().for_each(|seed| {
+    crate::seeds(THOROUGH).into_par_iter().for_each(|seed| {
         let source = generator::model(seed);
-        match confirm(&source) {
+        let began = std::time::Instant::now(); //TMP
+        match confirm(&source, turn(seed)) {
             Ok(how) => *counts.lock().unwrap().entry(how).or_insert(0) += 1,
             Err(complaint) => {
                 println!("seed {seed}: {complaint:.150}");
                 failed.lock().unwrap().push((source.len(), seed));
             }
         }
+        if std::env::var("TIMES").is_ok() {
+            println!("T {seed} {}", began.elapsed().as_micros());
+        } //TMP
     });
     let (counts, mut failed) = (counts.into_inner().unwrap(), failed.into_inner().unwrap());
     println!("{counts:?}");
     failed.sort();
     for &(_, seed) in failed.iter().take(12) {
-        let short = generator::shrink(seed, |source| confirm(source).is_err());
+        let short = generator::shrink(seed, |source| confirm(source, turn(seed)).is_err());
         println!(
             "--- seed {seed}, shrunk: {:.600}\n{short}",
-            confirm(&short).err().unwrap_or_default()
+            confirm(&short, turn(seed)).err().unwrap_or_default()
         );
     }
     assert!(failed.is_empty(), "{} models disagree", failed.len());

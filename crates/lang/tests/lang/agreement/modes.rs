@@ -13,23 +13,37 @@ use super::{Verdict, ask_within, in_mode, patience};
 
 const PLAYS: u64 = 400;
 
-fn questions(program: &Program) -> [Question; 5] {
+fn questions(program: &Program) -> Vec<Question> {
     let last = Some(program.outputs.len() - 1);
-    [
+    let mut questions = vec![
         in_mode(Mode::Float),
         in_mode(Mode::Modulo(PRIME)),
         Question { output: last, ..in_mode(Mode::Exact) },
         Question { summary: true, ..in_mode(Mode::Exact) },
         Question { summary: true, output: Some(0), ..in_mode(Mode::Float) },
-    ]
+    ];
+    let as_if_large = |mode| Question { output: Some(0), large_game: 0, ..in_mode(mode) };
+    questions.extend(
+        [Mode::Exact, Mode::Float].map(as_if_large).into_iter().filter(|_| program.goal.is_some()),
+    );
+    questions
+}
+
+/// Whether a check, one of `count`, is to be made.
+fn is_due(turn: Option<u64>, index: usize, count: usize) -> bool {
+    turn.is_none_or(|turn| turn as usize % count == index)
 }
 
 fn described(question: &Question) -> String {
-    format!("{:?}, output {:?}, summary {}", question.mode, question.output, question.summary)
+    format!(
+        "{:?}, output {:?}, summary {}, large from {}",
+        question.mode, question.output, question.summary, question.large_game
+    )
 }
 
-pub fn all_fault(program: &Program) -> Verdict {
-    for question in questions(program).into_iter().filter(|it| it.output.is_none()) {
+pub fn all_fault(program: &Program, turn: Option<u64>) -> Verdict {
+    let whole = questions(program).into_iter().filter(|it| it.output.is_none());
+    for (_, question) in whole.enumerate().filter(|&(index, _)| is_due(turn, index, 3)) {
         let faults = matches!(
             ask_within(program, question.clone(), patience(true)),
             Err(Failure::Fault { .. })
@@ -44,8 +58,15 @@ pub fn is_whole(solution: &Solution) -> bool {
     solution.mode == Mode::Exact && solution.outputs.iter().all(|output| is_zero(&output.rest))
 }
 
-pub fn agree_with(program: &Program, exact: &Solution, few_states: bool) -> Verdict {
-    for question in questions(program) {
+pub fn agree_with(
+    program: &Program,
+    exact: &Solution,
+    few_states: bool,
+    turn: Option<u64>,
+) -> Verdict {
+    let questions = questions(program);
+    let count = questions.len() + 3;
+    for (_, question) in (3..).zip(questions).filter(|&(index, _)| is_due(turn, index, count)) {
         let compared = match ask_within(program, question.clone(), patience(few_states)) {
             Ok(other) => same_solution(exact, &other, &question),
             // What is only explored to a tolerance has no residue, and may meet a limit.
@@ -55,32 +76,34 @@ pub fn agree_with(program: &Program, exact: &Solution, few_states: bool) -> Verd
         };
         compared.map_err(|complaint| format!("{}: {complaint}", described(&question)))?;
     }
-    passes_agree(program, exact)?;
-    simulation_agrees(program, exact, few_states)
-}
-
-/// Solves again without one of the passes that fired, and without any.
-fn passes_agree(program: &Program, exact: &Solution) -> Verdict {
     let fired: Vec<_> = exact.stats.fired.iter().map(|fired| fired.0).collect();
     let one = fired.get(exact.stats.transitions as usize % fired.len().max(1));
-    for passes in
-        one.map(|&pass| Passes::default().without(&[pass])).into_iter().chain([Passes::NONE])
-    {
-        let compared = match ask_within(program, Question { passes, ..in_mode(Mode::Auto) }, 2) {
-            Ok(other) => same_answers(exact, &other),
-            Err(Failure::Fault { remark, .. })
-                if is_whole(exact)
-                    && !remark.message.starts_with("overflow")
-                    && !remark.message.starts_with("best play needs") =>
-            {
-                Err(remark.message)
-            }
-            // It may well need the pass to be solved at all.
-            Err(_) => Ok(()),
-        };
-        compared.map_err(|complaint| format!("with {passes:?}, of {one:?}: {complaint}"))?;
+    if is_due(turn, 0, count) {
+        one.map_or(Ok(()), |&pass| {
+            passes_agree(program, exact, Passes::default().without(&[pass]))
+        })?;
     }
-    Ok(())
+    if is_due(turn, 1, count) {
+        passes_agree(program, exact, Passes::NONE)?;
+    }
+    if is_due(turn, 2, count) { simulation_agrees(program, exact, few_states) } else { Ok(()) }
+}
+
+/// Solves again with only these passes.
+fn passes_agree(program: &Program, exact: &Solution, passes: Passes) -> Verdict {
+    let compared = match ask_within(program, Question { passes, ..in_mode(Mode::Auto) }, 2) {
+        Ok(other) => same_answers(exact, &other),
+        Err(Failure::Fault { remark, .. })
+            if is_whole(exact)
+                && !remark.message.starts_with("overflow")
+                && !remark.message.starts_with("best play needs") =>
+        {
+            Err(remark.message)
+        }
+        // It may well need a pass to be solved at all.
+        Err(_) => Ok(()),
+    };
+    compared.map_err(|complaint| format!("with {passes:?}: {complaint}"))
 }
 
 /// Compares the answers to two wordings, of which one may be explored further than the other.

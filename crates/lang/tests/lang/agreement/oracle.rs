@@ -51,6 +51,10 @@ fn judge_fault(program: &Program, plays: &Plays, message: &str) -> Verdict<Confi
     if plays.has_fault() || says("overflow") && plays.overflows() {
         return Ok(Confirmed::Exactly);
     }
+    // The enumerator stops at an overflow that nothing reads, and has not seen what lies beyond it.
+    if plays.overflows() {
+        return Ok(Confirmed::Not);
+    }
     if says("no play satisfies") {
         ensure!(!plays.any_ends(), "a play is kept, but: {message}");
         return Ok(if plays.is_finite() { Confirmed::Exactly } else { Confirmed::Loosely });
@@ -93,12 +97,11 @@ fn equals(solution: &Solution, naive: &Answer) -> Verdict {
         let found: Vec<_> =
             output.outcomes.iter().map(|(v, p)| format!("{v}: {}", shown(p))).collect();
         let exact = expected.iter().map(|(value, p)| (value.clone(), Figure::Exact(p.clone())));
-        ensure!(
-            exact.eq(output.outcomes.iter().map(|(value, p)| (Value::from(value), p.clone()))),
-            "{name} is {}, not {}",
-            crate::listed(expected),
-            found.join(", ")
-        );
+        let mut own: Vec<_> =
+            output.outcomes.iter().map(|(value, p)| (Value::from(value), p.clone())).collect();
+        // To the enumerator a record is a tuple, which has another place among other kinds.
+        own.sort_by(|a, b| a.0.cmp(&b.0));
+        ensure!(exact.eq(own), "{name} is {}, not {}", crate::listed(expected), found.join(", "));
         ensure!(
             is_zero(&output.rest) && is_zero(&output.endless),
             "{name} has a rest or is endless"

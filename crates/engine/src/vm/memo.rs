@@ -1,0 +1,118 @@
+//! The tables behind [`Op::Recall`](crate::ir::Op::Recall). One that does not pay is set aside for a
+//! while, so that the optimiser can offer more of them than it is sure of.
+
+use foldhash::HashMap;
+use oddsmith_core::Weight;
+
+use super::Machine;
+use crate::runtime::{Key, Word, is_scratch, kept_index};
+
+/// A miss costs a table one credit, and a hit earns it `HIT`.
+const FIRST_CREDIT: i32 = 2_000;
+const MOST_CREDIT: i32 = 200_000;
+const HIT: i32 = 2;
+/// Lookups that a table sits out when it first runs out of credit. Each later pause is longer.
+const FIRST_PAUSE: u64 = 20_000;
+/// Tables stop growing when all that a solve keeps takes one part in so many of the memory allowed.
+const SHARE_OF_MEMORY: u64 = 8;
+
+#[derive(Clone)]
+pub struct Memo {
+    /// Where in `results` those of an input begin.
+    by_key: HashMap<Key, u32>,
+    /// The same for an input that is one kept value, counted from 1.
+    by_handle: Vec<u32>,
+    results: Vec<Word>,
+    /// What is being worked out, and in which step.
+    missed: Option<(Input, u64)>,
+    credit: i32,
+    resting: u64,
+    pause: u64,
+}
+
+#[derive(Clone)]
+enum Input {
+    Handle(usize),
+    Packed(Key),
+}
+
+impl Memo {
+    pub fn new() -> Memo {
+        Memo {
+            by_key: HashMap::default(),
+            by_handle: Vec::new(),
+            results: Vec::new(),
+            missed: None,
+            credit: FIRST_CREDIT,
+            resting: 0,
+            pause: FIRST_PAUSE,
+        }
+    }
+}
+
+impl<W: Weight> Machine<'_, '_, W> {
+    /// Sets the results of the run from `at` to `end`, if they are known.
+    #[inline]
+    pub(super) fn recall(&mut self, at: usize, end: usize, id: usize) -> bool {
+        let (solver, frame) = (&mut *self.solver, &mut self.frame);
+        let memo = &mut solver.memos[self.unit][id];
+        if memo.resting > 0 {
+            memo.resting -= 1;
+            return false;
+        }
+        let ins = &self.code.places[at].ins;
+        let (found, input) = match ins[..] {
+            [only] if let Some(index) = kept_index(frame[only as usize]) => {
+                (memo.by_handle.get(index).and_then(|at| at.checked_sub(1)), Input::Handle(index))
+            }
+            _ => {
+                let words = ins.iter().map(|&slot| frame[slot as usize]);
+                // Which values are inline is part of the key, since their words may look alike.
+                let inline =
+                    words.clone().fold(0, |bits, word| 2 * bits + u32::from(is_scratch(word)));
+                let key =
+                    solver.packer.pack(solver.heap, inline, words.map(|w| (w, is_scratch(w))));
+                (memo.by_key.get(&key).copied(), Input::Packed(key))
+            }
+        };
+        if let Some(start) = found {
+            let results = self.code.places[end].ins.iter().zip(&memo.results[start as usize..]);
+            results.for_each(|(&slot, &word)| frame[slot as usize] = word);
+            memo.credit = (memo.credit + HIT).min(MOST_CREDIT);
+            return true;
+        }
+        memo.credit -= 1;
+        if memo.credit < 0 {
+            (memo.resting, memo.pause, memo.credit) = (memo.pause, 4 * memo.pause, FIRST_CREDIT);
+        }
+        memo.missed = Some((input, solver.steps));
+        false
+    }
+
+    #[inline]
+    pub(super) fn remember(&mut self, at: usize, id: usize) {
+        let solver = &mut *self.solver;
+        let memo = &mut solver.memos[self.unit][id];
+        // A step that began inside the run has not seen its input.
+        let Some((input, _)) = memo.missed.take().filter(|missed| missed.1 == solver.steps) else {
+            return;
+        };
+        let has_room =
+            solver.bytes + solver.heap.bytes() < solver.meter.control.max_memory / SHARE_OF_MEMORY;
+        let (true, Ok(start)) = (has_room, i32::try_from(memo.results.len())) else { return };
+        let slots = &self.code.places[at].ins;
+        memo.results.extend(slots.iter().map(|&slot| solver.heap.keep(self.frame[slot as usize])));
+        solver.bytes += 8 * slots.len() as u64;
+        match input {
+            Input::Handle(index) => {
+                memo.by_handle.resize(memo.by_handle.len().max(index + 1), 0);
+                memo.by_handle[index] = start as u32 + 1;
+            }
+            Input::Packed(key) => {
+                solver.bytes +=
+                    48 + if let Key::Long(words) = &key { 8 * words.len() as u64 } else { 0 };
+                memo.by_key.insert(key, start as u32);
+            }
+        }
+    }
+}
