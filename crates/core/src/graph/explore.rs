@@ -6,9 +6,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::numbering::Numbering;
 use super::{Graph, To};
-use crate::{Game, Halt, Meter, Moves, Odds, Stop, Target, Via, Weight};
+use crate::{Game, Halt, Meter, Moves, Numbering, Odds, Stop, Target, Via, Weight};
 
 /// Keeps the numbers of nodes and edges inside 31 bits.
 const MAX_EDGES: usize = 1 << 30;
@@ -58,6 +57,11 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
             self.states.push(state);
         }
         node
+    }
+
+    /// How many states have been found and not yet come to.
+    pub fn waiting(&self) -> usize {
+        self.states.len() - self.next
     }
 
     /// The graph and its states, without the tables that exploring needs.

@@ -6,7 +6,6 @@ mod explore;
 mod flow;
 mod listing;
 mod long_run;
-mod numbering;
 
 use std::ops::Range;
 

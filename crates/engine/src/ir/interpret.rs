@@ -12,7 +12,7 @@ const MOST_WORDS: usize = 1 << 24;
 /// What a unit ends with, unless it faults or takes too long.
 pub fn call(unit: &Unit, args: &[Word], heap: &mut Heap) -> Option<Vec<Word>> {
     let param = |reg: Reg| args.get(unit.params.iter().position(|&param| param == reg)?).copied();
-    let (at, values) = interpret(unit, &(0..unit.code.len()), param, heap)?;
+    let (at, values) = interpret(unit, &(0..unit.code.len()), param, heap).ok()?;
     let result = |arg: &Arg| {
         arg.constant().or_else(|| values.get(&arg.reg()?).copied().or(param(arg.reg()?)))
     };
@@ -24,39 +24,54 @@ pub fn call(unit: &Unit, args: &[Word], heap: &mut Heap) -> Option<Vec<Word>> {
         .filter(|_| unit.code[at].op == Op::End)
 }
 
-/// Where play leaves a run of code or ends, and what it has written by then. None if that takes a fault, too
-/// long, or a value that is not known.
+pub enum Unfinished {
+    /// It meets a fault, a roll, or a value that is not known.
+    Stuck,
+    TooLong,
+}
+
+/// Where play leaves a run of code or ends, and what it has written by then.
 pub fn interpret(
     unit: &Unit,
     run: &std::ops::Range<usize>,
     entering: impl Fn(Reg) -> Option<Word>,
     heap: &mut Heap,
-) -> Option<(usize, BTreeMap<Reg, Word>)> {
-    let (mut values, mut at) = (BTreeMap::new(), run.start);
+) -> Result<(usize, BTreeMap<Reg, Word>), Unfinished> {
+    let (mut values, mut at) = (vec![None; unit.regs.len()], run.start);
     let mut args: Vec<Word> = Vec::new();
     for _ in 0..MOST_STEPS {
         let instr = &unit.code[at];
-        if !run.contains(&at) || instr.ends_play() {
-            return Some((at, values));
+        if !run.contains(&at)
+            || instr.target.is_none() && instr.outs.is_empty() && instr.ends_play()
+        {
+            return Ok((
+                at,
+                (0..).zip(values).filter_map(|(reg, value)| Some((reg, value?))).collect(),
+            ));
         }
         args.clear();
         for arg in &instr.ins {
             args.push(match *arg {
                 Arg::Const(word) => word,
-                Arg::Reg(reg) => values.get(&reg).copied().or_else(|| entering(reg))?,
+                Arg::Reg(reg) => {
+                    values[reg as usize].or_else(|| entering(reg)).ok_or(Unfinished::Stuck)?
+                }
             });
         }
         let (jumps, results) = match instr.op {
-            Op::Apply(func) => (false, [heap.apply(func, &args).ok()?, 0]),
+            Op::Apply(func) => (false, [heap.apply(func, &args).or(Err(Unfinished::Stuck))?, 0]),
             Op::Branch(cmp) => (cmp.holds(heap.compare(args[0], args[1])), [0; 2]),
             Op::Jump => (true, [0; 2]),
             Op::Head(_) if heap.mark() < MOST_WORDS => (false, [0; 2]),
+            Op::Head(_) => break,
             Op::Next => heap.split_first(args[0]).map_or((true, [0; 2]), |parts| (false, parts)),
             Op::Pop => (false, heap.split_last(args[0])),
-            _ => return None,
+            _ => return Err(Unfinished::Stuck),
         };
-        values.extend(instr.outs.iter().copied().zip(results).filter(|_| !jumps));
+        for (&out, result) in instr.outs.iter().zip(results).filter(|_| !jumps) {
+            values[out as usize] = Some(result);
+        }
         at = instr.target.filter(|_| jumps).unwrap_or(at + 1);
     }
-    None
+    Err(Unfinished::TooLong)
 }

@@ -11,7 +11,7 @@ mod writer;
 use oddsmith_core::Value;
 
 pub use effects::Effects;
-pub use interpret::{call, interpret};
+pub use interpret::{Unfinished, call, interpret};
 pub use kind::{Form, Kind, Parts, Span};
 pub use op::{Complaint, Fold, Join, Loop, LoopKind, Op, Source};
 pub use print::listing;

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::Optimiser;
 use crate::analysis::Defs;
-use crate::ir::{Arg, Instr, Op, Reg, Unit, interpret};
+use crate::ir::{Arg, Instr, Op, Reg, Unfinished, Unit, interpret};
 use crate::runtime::{Func, Word};
 
 pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
@@ -19,16 +19,19 @@ pub fn apply(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
     let (mut results, mut done_to) = (HashMap::default(), 0);
     for run in &defs.loops.all {
         let code = &unit.code[run.clone()];
-        if run.start < done_to || code.iter().any(|instr| instr.forks() || instr.tallies()) {
+        if run.start < done_to
+            || optimiser.too_long.contains(&code[0].span)
+            || code.iter().any(|instr| instr.forks() || instr.tallies())
+        {
             continue;
         }
         let entering = |reg: Reg| {
             let write = &unit.code[defs.entering(reg, run.start)?];
             write.ins.first()?.constant().filter(|_| write.applies(Func::Copy))
         };
-        if let Some((exit, values)) =
-            interpret(unit, run, entering, heap).filter(|stop| !run.contains(&stop.0))
-        {
+        let stop = interpret(unit, run, entering, heap);
+        optimiser.too_long.extend(matches!(stop, Err(Unfinished::TooLong)).then_some(code[0].span));
+        if let Some((exit, values)) = stop.ok().filter(|stop| !run.contains(&stop.0)) {
             let kept: Vec<(Reg, Word)> =
                 values.into_iter().map(|(reg, word)| (reg, heap.keep(word))).collect();
             results.insert(run.start, (exit, kept));

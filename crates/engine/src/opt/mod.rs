@@ -43,7 +43,7 @@ pub use stages::Staging;
 pub use urns::MOST_COLOURS;
 
 use crate::analysis::{finite, ranges};
-use crate::ir::{Arg, Kind, Op, Reg, Unit, UnitId, Writer, listing, verify};
+use crate::ir::{Arg, Kind, Op, Reg, Span, Unit, UnitId, Writer, listing, verify};
 use crate::runtime::Heap;
 pub use caps::Bounds;
 use caps::Demand;
@@ -66,6 +66,8 @@ pub struct Optimiser {
     /// Whether no strategy is to be kept, so that a choice's state need not be as it is written.
     pub keeps_no_strategy: bool,
     pub fired: Firings,
+    /// Loops of constants that took too long to run, and are not tried again.
+    too_long: Vec<Span>,
 }
 
 pub struct Compiled {
@@ -84,6 +86,7 @@ impl Optimiser {
             simulates: false,
             keeps_no_strategy: false,
             fired: Firings::default(),
+            too_long: Vec::new(),
         }
     }
 
@@ -103,6 +106,7 @@ impl Optimiser {
         }
         Optimiser {
             simulates: self.simulates,
+            too_long: self.too_long.clone(),
             ..Optimiser::new(units, self.heap.clone(), self.passes)
         }
     }
@@ -313,7 +317,6 @@ impl Optimiser {
             self.run(Pass::Regions, &mut unit, regions::apply);
             if !self.simulates {
                 self.run(Pass::Strides, &mut unit, |unit, _| strides::apply(unit));
-                self.run(Pass::Forget, &mut unit, |unit, this| forget::apply(unit, &mut this.heap));
             }
             std::mem::swap(&mut self.units, &mut compiled.units);
             if id == 0 {
@@ -325,6 +328,7 @@ impl Optimiser {
             std::mem::swap(&mut self.units, &mut compiled.units);
             for id in 0..self.units.len() {
                 let mut unit = std::mem::take(&mut self.units[id]);
+                self.run(Pass::Forget, &mut unit, |unit, this| forget::apply(unit, &mut this.heap));
                 self.run(Pass::Memos, &mut unit, |unit, _| memos::apply(unit));
                 self.units[id] = unit;
             }

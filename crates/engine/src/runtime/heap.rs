@@ -6,13 +6,12 @@
 //! and a bag is its distinct items, ascending, each followed by its count. Items are always kept.
 
 use std::cmp::Ordering;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
-use hashbrown::HashTable;
 use indexmap::IndexMap;
-use oddsmith_core::{Ratio, Value};
+use oddsmith_core::{Numbering, Ratio, Value};
 
 use super::{Fault, MOST_ITEMS};
 use crate::ir::Kind;
@@ -61,8 +60,7 @@ pub struct Heap {
     labels: Arc<[String]>,
     kept: Vec<(Shape, usize, usize)>,
     kept_words: Vec<Word>,
-    /// Each kept collection with its hash, which saves looking at words that are far apart in memory.
-    index: HashTable<(u32, u32)>,
+    index: Numbering,
     /// The numbers that are not small, each with its handle, whose `kept` entry says which it is.
     numbers: IndexMap<Ratio, Word, FixedState>,
     number_bytes: u64,
@@ -91,6 +89,7 @@ impl Heap {
         let (index, bytes) = (self.numbers.len(), if number.parts().is_some() { 48 } else { 400 });
         *self.numbers.entry(number).or_insert_with(|| {
             self.kept.push((Shape::Number, index, index));
+            self.index.skip();
             self.number_bytes += bytes;
             KEPT + self.kept.len() as Word - 1
         })
@@ -170,9 +169,30 @@ impl Heap {
         kept
     }
 
-    /// The kept bag with these words.
-    pub(super) fn kept_bag(&mut self, words: &[Word]) -> Word {
-        self.intern(Shape::Bag, words)
+    /// Adds these bags, kept, to the scratch space. `ends` says where in `words` each ends.
+    pub(super) fn push_kept_bags(&mut self, words: &[Word], ends: &[usize]) {
+        let bags =
+            || ends.iter().scan(0, |start, &end| Some(&words[std::mem::replace(start, end)..end]));
+        let hashes: smallvec::SmallVec<[u32; 32]> =
+            bags().map(|bag| hash_of(Shape::Bag, bag)).collect();
+        // Each of these loops asks for memory that the next needs, many places at once.
+        if self.kept.len() > 1 << 15 {
+            let mut read = hashes.iter().fold(0, |all, &hash| all ^ self.index.first_entry(hash));
+            let ids: smallvec::SmallVec<[u32; 32]> =
+                hashes.iter().filter_map(|&hash| self.index.likely(hash)).collect();
+            for &id in &ids {
+                let (_, start, end) = self.kept[id as usize];
+                read ^= self.kept_words[start..end]
+                    .iter()
+                    .step_by(7)
+                    .fold(0, |all, &word| all ^ word as u64);
+            }
+            std::hint::black_box(read);
+        }
+        for (bag, hash) in bags().zip(hashes) {
+            let bag = self.intern_by(hash, Shape::Bag, bag);
+            self.scratch.push(bag);
+        }
     }
 
     /// The kept list or tuple of these items.
@@ -181,14 +201,18 @@ impl Heap {
     }
 
     fn intern(&mut self, shape: Shape, words: &[Word]) -> Word {
-        let hash = (FixedState::default().hash_one((shape, words)) >> 32) as u32;
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let same = |&(id, other): &(u32, u32)| {
-            let is_it = |(kept, start, end)| kept == shape && self.kept_words[start..end] == *words;
-            other == hash && is_it(self.kept[id as usize])
-        };
-        let entry = self.index.entry(spread(hash), same, |entry| spread(entry.1));
-        let id = entry.or_insert((self.kept.len() as u32, hash)).get().0;
+        self.intern_by(hash_of(shape, words), shape, words)
+    }
+
+    #[inline]
+    fn intern_by(&mut self, hash: u32, shape: Shape, words: &[Word]) -> Word {
+        let id = self.index.find_or_add(hash, |id| {
+            let (kept, start, end) = self.kept[id as usize];
+            // Short slices are compared sooner in place than by a call.
+            let differences =
+                || self.kept_words[start..end].iter().zip(words).fold(0, |all, (a, b)| all | a ^ b);
+            kept == shape && end - start == words.len() && differences() == 0
+        });
         if id as usize == self.kept.len() {
             self.kept.push((shape, self.kept_words.len(), self.kept_words.len() + words.len()));
             self.kept_words.extend_from_slice(words);
@@ -368,6 +392,21 @@ impl Heap {
             Kind::Nothing => Value::List(items(kind)?),
         })
     }
+}
+
+#[inline]
+fn hash_of(shape: Shape, words: &[Word]) -> u32 {
+    let mut hasher = FixedState::default().build_hasher();
+    let (pairs, last) = words.as_chunks();
+    pairs
+        .iter()
+        .for_each(|&[a, b]| hasher.write_u128(u128::from(a as u64) << 64 | u128::from(b as u64)));
+    hasher.write_u128(
+        u128::from(last.first().map_or(0, |&word| word as u64)) << 64
+            | (words.len() as u128) << 2
+            | shape as u128,
+    );
+    (hasher.finish() >> 32) as u32
 }
 
 #[inline]

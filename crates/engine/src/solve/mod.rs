@@ -149,10 +149,8 @@ pub fn evaluate(
     control: &Control,
 ) -> Result<Word, Failure> {
     let passes = Passes::default().only(&[Pass::Fold, Pass::Slice, Pass::TailCalls]);
-    let mut optimiser = Optimiser {
-        simulates: true,
-        ..Optimiser::new(units.to_vec(), std::mem::take(heap), passes)
-    };
+    let mut optimiser = Optimiser::new(units.to_vec(), std::mem::take(heap), passes);
+    optimiser.simulates = true;
     let span = unit.code[0].span;
     optimiser.prepare(&mut unit);
     let units = optimiser.compile(unit, None).units;

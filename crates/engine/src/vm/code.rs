@@ -58,6 +58,9 @@ pub enum Fast {
     Leave(u32),
     /// A `Size` together with the next instruction, which tests it against 0.
     IfEmpty(Slot, u32),
+    /// An `Insert` of one item together with the next instruction, which keeps the highest alone:
+    /// the result, the bag and the item.
+    KeepHighest(Slot, Slot, Slot),
     IfLess(Slot, Slot, u32),
     IfNotLess(Slot, Slot, u32),
     IfEqual(Slot, Slot, u32),
@@ -182,11 +185,15 @@ impl Code {
                 features: width(&carried),
             };
             let merges =
-                own_loop.is_some_and(|run| unit.code[run.clone()].iter().any(Instr::forks));
+                own_loop.is_some_and(|run| {
+    let is_fresh = |pair: &[Instr]| pair[1].forks() && !matches!(pair[0].op, Op::Merge { .. });
+    let turns_on = instr.loop_kind() == Some(LoopKind::Counted) && !unit.code[run.clone()].iter().any(Instr::decides);
+    if turns_on { unit.code[run.clone()].windows(2).any(is_fresh) } else { unit.code[run.clone()].iter().any(Instr::forks) }
+});
             fast.push(fast_form(instr, &place, merges));
             places.push(place);
         }
-        fuse(&unit, &live, &mut fast);
+        fuse(&unit, &live, &places, &mut fast);
         let params = unit.params.iter().map(|&reg| slot(Arg::Reg(reg))).collect();
         let size = loops
             .iter()
@@ -201,7 +208,7 @@ impl Code {
 }
 
 /// Saves a dispatch where two instructions always run in a row.
-fn fuse(unit: &Unit, live: &[flow::Regs], fast: &mut [Fast]) {
+fn fuse(unit: &Unit, live: &[flow::Regs], places: &[Place], fast: &mut [Fast]) {
     for at in 0..fast.len() {
         match fast[at] {
             Fast::Jump(to) if matches!(fast[to as usize], Fast::Merge | Fast::FixedEnd) => {
@@ -213,6 +220,21 @@ fn fuse(unit: &Unit, live: &[flow::Regs], fast: &mut [Fast]) {
                 // A run that always faults has no end.
                 fast[at] =
                     end.map_or(Fast::Jump(at as u32 + 1), |end| Fast::Recall(id, end as u32));
+            }
+            Fast::Apply(Func::Insert) => {
+                let (insert, next) = (&unit.code[at], &unit.code[at + 1]);
+                if next.applies(Func::Highest)
+                    && insert.ins[2] == Arg::ONE
+                    && next.ins == [Arg::Reg(insert.outs[0]), Arg::ONE]
+                    && (next.outs == insert.outs
+                        || !flow::has(&flow::live_after(unit, live, at + 1), insert.outs[0]))
+                {
+                    fast[at] = Fast::KeepHighest(
+                        places[at + 1].outs[0],
+                        places[at].ins[0],
+                        places[at].ins[1],
+                    );
+                }
             }
             Fast::Size(_, items) => {
                 let (size, test) = (unit.code[at].outs[0], &unit.code[at + 1]);

@@ -13,16 +13,18 @@ const MOST_CREDIT: i32 = 200_000;
 const HIT: i32 = 2;
 /// Lookups that a table sits out when it first runs out of credit. Each later pause is longer.
 const FIRST_PAUSE: u64 = 20_000;
+/// No value is this word.
+const UNKNOWN: Word = Word::MIN;
 /// Tables stop growing when all that a solve keeps takes one part in so many of the memory allowed.
-const SHARE_OF_MEMORY: u64 = 8;
+const SHARE_OF_MEMORY: u64 = 6;
 
 #[derive(Clone)]
 pub struct Memo {
     /// Where in `results` those of an input begin.
     by_key: HashMap<Key, u32>,
-    /// The same for an input that is one kept value, counted from 1.
-    by_handle: Vec<u32>,
     results: Vec<Word>,
+    /// The results for each kept value in turn, where that is the one input.
+    by_handle: Vec<Word>,
     /// What is being worked out, and in which step.
     missed: Option<(Input, u64)>,
     credit: i32,
@@ -60,10 +62,11 @@ impl<W: Weight> Machine<'_, '_, W> {
             memo.resting -= 1;
             return false;
         }
-        let ins = &self.code.places[at].ins;
+        let (ins, outs) = (&self.code.places[at].ins, &self.code.places[end].ins);
         let (found, input) = match ins[..] {
             [only] if let Some(index) = kept_index(frame[only as usize]) => {
-                (memo.by_handle.get(index).and_then(|at| at.checked_sub(1)), Input::Handle(index))
+                let found = memo.by_handle.get(index * outs.len()..(index + 1) * outs.len());
+(found.filter(|results| results[0] != UNKNOWN), Input::Handle(index))
             }
             _ => {
                 let words = ins.iter().map(|&slot| frame[slot as usize]);
@@ -72,12 +75,11 @@ impl<W: Weight> Machine<'_, '_, W> {
                     words.clone().fold(0, |bits, word| 2 * bits + u32::from(is_scratch(word)));
                 let key =
                     solver.packer.pack(solver.heap, inline, words.map(|w| (w, is_scratch(w))));
-                (memo.by_key.get(&key).copied(), Input::Packed(key))
+                (memo.by_key.get(&key).map(|&start| &memo.results[start as usize..]), Input::Packed(key))
             }
         };
-        if let Some(start) = found {
-            let results = self.code.places[end].ins.iter().zip(&memo.results[start as usize..]);
-            results.for_each(|(&slot, &word)| frame[slot as usize] = word);
+        if let Some(results) = found {
+            outs.iter().zip(results).for_each(|(&slot, &word)| frame[slot as usize] = word);
             memo.credit = (memo.credit + HIT).min(MOST_CREDIT);
             return true;
         }
@@ -101,16 +103,19 @@ impl<W: Weight> Machine<'_, '_, W> {
             solver.bytes + solver.heap.bytes() < solver.meter.control.max_memory / SHARE_OF_MEMORY;
         let (true, Ok(start)) = (has_room, i32::try_from(memo.results.len())) else { return };
         let slots = &self.code.places[at].ins;
-        memo.results.extend(slots.iter().map(|&slot| solver.heap.keep(self.frame[slot as usize])));
-        solver.bytes += 8 * slots.len() as u64;
+        let results = slots.iter().map(|&slot| solver.heap.keep(self.frame[slot as usize]));
         match input {
             Input::Handle(index) => {
-                memo.by_handle.resize(memo.by_handle.len().max(index + 1), 0);
-                memo.by_handle[index] = start as u32 + 1;
+                let more = ((index + 1) * slots.len()).saturating_sub(memo.by_handle.len());
+                memo.by_handle.extend(std::iter::repeat_n(UNKNOWN, more));
+                solver.bytes += 8 * more as u64;
+                memo.by_handle[index * slots.len()..].iter_mut().zip(results).for_each(|(place, word)| *place = word);
             }
             Input::Packed(key) => {
                 solver.bytes +=
                     48 + if let Key::Long(words) = &key { 8 * words.len() as u64 } else { 0 };
+                solver.bytes += 8 * slots.len() as u64;
+                memo.results.extend(results);
                 memo.by_key.insert(key, start as u32);
             }
         }

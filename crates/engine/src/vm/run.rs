@@ -144,6 +144,15 @@ pub fn run(
                     heap.split_last(frame[list as usize]);
                 next
             }
+            Fast::KeepHighest(out, bag, item) => {
+                let (bag, item) = (frame[bag as usize], heap.keep(frame[item as usize]));
+                frame[out as usize] = match *heap.words(bag) {
+                    [top, 1] if heap.compare(top, item).is_ge() => bag,
+                    [.., top, _] if heap.compare(top, item).is_ge() => heap.collect([top, 1], true),
+                    _ => heap.collect([item, 1], true),
+                };
+                next + 1
+            }
             Fast::Size(out, a) => {
                 frame[out as usize] = heap.size(frame[a as usize]);
                 next

@@ -136,11 +136,11 @@ impl<'a> Simulator<'a> {
             at = run(code, &mut self.stack[base..], self.heap, at, &mut { TURNS_IN_A_STEP })?;
             let (instr, place) = (&code.unit.code[at], &code.places[at]);
             match (code.fast[at], &instr.op) {
-                (Fast::Turn | Fast::Merge, _) => {
+                (Fast::Turn | Fast::Merge, Op::Head(_)) => {
                     let open = instr.is_unbounded_loop();
                     self.turn(open, (base == 0).then_some(at))?;
                 }
-                (Fast::Recall(..) | Fast::Remember(_), _) | (_, Op::Forget) => {}
+                (Fast::Recall(..) | Fast::Remember(_), _) | (_, Op::Forget | Op::Merge { .. }) => {}
                 (_, Op::Yield) if self.yields_left > 0 => self.yields_left -= 1,
                 (_, Op::Tally(times)) => {
                     let amount = self.heap.ratio(self.stack[base + place.ins[0] as usize]).to_f64();

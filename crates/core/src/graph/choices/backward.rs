@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::arena::{Arena, NONE};
 use super::cycle::Cycle;
 use super::goal::Goal;
-use super::iterate::Record;
+use super::iterate::{LARGE, Record};
 use super::{Choosing, successors};
 use crate::graph::components::components_from;
 use crate::graph::{Components, Edge, Graph, To};
@@ -201,12 +201,31 @@ impl<W: Choosing> Solution<W> {
         (self.picks[node as usize], self.values[node as usize]) = (pick, value);
     }
 
+    /// The nodes from the last that was found to the first, unless clearly more links lead to a
+    /// later node that way. Iteration carries news along the others at once, and this order is
+    /// also that of the graph in memory.
+    fn latest_first<G>(&mut self, graph: &Graph<G>, nodes: &[u32]) -> Option<Vec<u32>> {
+        (0..).zip(nodes).for_each(|(place, &node)| self.places[node as usize] = place);
+        let (mut sorted, mut late) = (nodes.to_vec(), [0u64; 2]);
+        sorted.sort_unstable_by(|a, b| b.cmp(a));
+        for &node in sorted.iter().step_by(7) {
+            for to in graph.successors(node).filter(|&to| self.places[to as usize] != NONE) {
+                late[0] += u64::from(self.places[to as usize] >= self.places[node as usize]);
+                late[1] += u64::from(to <= node);
+            }
+        }
+        (2 * late[1] <= 3 * late[0]).then_some(sorted)
+    }
+
     fn solve_cycle<G>(
         &mut self,
         graph: &Graph<G>,
         nodes: &[u32],
         meter: &Meter,
     ) -> Result<(), Halt> {
+        let latest_first =
+            (nodes.len() >= LARGE).then(|| self.latest_first(graph, nodes)).flatten();
+        let nodes = latest_first.as_deref().unwrap_or(nodes);
         (0..).zip(nodes).for_each(|(place, &node)| self.places[node as usize] = place);
         let place = |node: u32| self.places[node as usize];
         let arena = Arena::new(graph, &self.goal, &self.kept, nodes.iter().copied(), place, meter);
@@ -228,9 +247,7 @@ impl<W: Choosing> Solution<W> {
             circles: Cell::new(false),
             iteration: &self.iteration,
         };
-        let values = match arena.options.len() > nodes.len()
-            || W::ROUNDS && nodes.len() >= super::iterate::LARGE
-        {
+        let values = match arena.options.len() > nodes.len() || W::ROUNDS && nodes.len() >= LARGE {
             true => W::solve(&mut cycle, &mut picks)?,
             false => cycle.evaluate(&picks)?,
         };

@@ -12,8 +12,10 @@ pub const LARGE: usize = if cfg!(test) { 1 } else { 4_000 };
 /// In a smaller game every cycle is, and its bounds are tighter that way.
 const LARGE_GAME: usize = 20_000;
 const MOST_PASSES: usize = 1_500;
+/// Passes between two looks at the changes.
+const LOOK: usize = 3;
 /// Passes between two looks at how fast the changes shrink.
-const STRETCH: usize = 25;
+const STRETCH: usize = 24;
 /// The change in a pass, as a share of the value, at which iteration stops.
 const SETTLED: f64 = 4e-15;
 /// The widest margin that is accepted, as a share of the value.
@@ -50,6 +52,8 @@ struct Plain {
     bases: Vec<f64>,
     /// By option, where its links end.
     ends: Vec<u32>,
+    /// By node, where its options end, and whether its player minimises.
+    nodes: Vec<(u32, bool)>,
     links: Vec<(u32, f64)>,
 }
 
@@ -57,7 +61,63 @@ impl Plain {
     #[inline]
     fn carried(&self, option: usize, values: &[f64]) -> f64 {
         let links = &self.links[self.ends[option] as usize..self.ends[option + 1] as usize];
-        links.iter().map(|&(to, chance)| chance * values[to as usize]).sum()
+        let mut sum = 0.0;
+        for &(to, chance) in links {
+            sum += chance * values[to as usize];
+        }
+        sum
+    }
+
+    /// One pass, in which each node sees the new values of those before it.
+    fn sweep(&self, values: &mut [f64]) {
+        let mut option = 0;
+        for (node, &(end, minimises)) in self.nodes.iter().enumerate() {
+            let mut best = self.bases[option] + self.carried(option, values);
+            for other in option + 1..end as usize {
+                let worth = self.bases[other] + self.carried(other, values);
+                let (low, high) = (
+                    if worth < best { worth } else { best },
+                    if worth > best { worth } else { best },
+                );
+                best = if minimises { low } else { high };
+            }
+            (values[node], option) = (best, end as usize);
+        }
+    }
+}
+
+/// Once the changes shrink at a steady rate, all that are still to come are made at once.
+#[derive(Default)]
+struct Leap {
+    /// The sum of the changes at the last look, and how it compared with the one before.
+    sum: f64,
+    ratio: f64,
+}
+
+impl Leap {
+    /// `old` are the values of one pass ago, and the last look was `LOOK` passes ago.
+    fn take(&mut self, old: &[f64], values: &mut [f64]) {
+        let sum: f64 = old.iter().zip(&*values).map(|(old, new)| new - old).sum();
+        let ratio = sum / self.sum;
+        let is_steady = (0.0..0.999).contains(&ratio)
+            && (ratio - self.ratio).abs() < 0.02 * ratio.min(1.0 - ratio);
+        *self = if is_steady { Leap::default() } else { Leap { sum, ratio } };
+        if is_steady {
+            // Halving a range finds the rate of one pass without a root, whose last digits may differ between machines.
+            let narrowed = |(low, high): (f64, f64), _| {
+                let middle = f64::midpoint(low, high);
+                if (0..LOOK).fold(1.0, |power, _| power * middle) < ratio {
+                    (middle, high)
+                } else {
+                    (low, middle)
+                }
+            };
+            let rate = (0..40).fold((0.0, 1.0), narrowed).0;
+            values
+                .iter_mut()
+                .zip(old)
+                .for_each(|(new, old)| *new += (*new - old) * rate / (1.0 - rate));
+        }
     }
 }
 
@@ -83,6 +143,9 @@ impl Cycle<'_, Float> {
         let plain = Plain {
             bases: self.bases.iter().map(|base| base.over_power(0)).collect(),
             ends,
+            nodes: (0..picks.len())
+                .map(|node| (arena.options_of(node).end as u32, arena.aims[node].is_lt()))
+                .collect(),
             links: arena.links.iter().map(link).collect(),
         };
         let Some(values) = self.converge(&plain)? else { return Ok(None) };
@@ -132,27 +195,29 @@ impl Cycle<'_, Float> {
         let start =
             Some(worth / chance).filter(|start| tallies && start.is_finite()).unwrap_or(0.0);
         let (mut values, mut before) = (vec![start; arena.node_count()], f64::INFINITY);
+        let (mut old, mut leap) = (Vec::new(), Leap::default());
         for pass in 1..=MOST_PASSES {
             arena.spend(2)?;
-            let mut change = 0.0;
-            for node in 0..values.len() {
-                let sign = if arena.aims[node].is_lt() { -1.0 } else { 1.0 };
-                let worths = arena
-                    .options_of(node)
-                    .map(|option| sign * (plain.bases[option] + plain.carried(option, &values)));
-                let value = sign
-                    * worths.fold(
-                        f64::NEG_INFINITY,
-                        |best, worth| if worth > best { worth } else { best },
-                    );
-                if (value - values[node]).abs() > change * value.abs() {
-                    change = (value - values[node]).abs() / value.abs().max(values[node].abs());
-                }
-                values[node] = value;
+            let looks = pass % LOOK == 0;
+            if looks {
+                old.clone_from(&values);
             }
+            plain.sweep(&mut values);
+            if !looks {
+                continue;
+            }
+            let share = |(old, new): (&f64, &f64)| {
+                (new - old).abs() / new.abs().max(old.abs()).max(f64::MIN_POSITIVE)
+            };
+            let change = old
+                .iter()
+                .zip(&values)
+                .map(share)
+                .fold(0.0, |most, own| if own > most { own } else { most });
             if change <= SETTLED {
                 return Ok(values.iter().all(|value| value.is_finite()).then_some(values));
             }
+            leap.take(&old, &mut values);
             if pass % STRETCH == 0 {
                 let stretches_left = (SETTLED / change).ln() / (change / before).ln();
                 if pass > 2 * STRETCH
@@ -195,19 +260,26 @@ impl Cycle<'_, Float> {
         let costs: Vec<f64> = (0..near.len())
             .map(|option| if near[option] { cost(option) } else { f64::NEG_INFINITY })
             .collect();
+        let least = |node: usize| {
+            arena
+                .options_of(node)
+                .filter(|&option| near[option])
+                .map(|option| slacks[option])
+                .fold(f64::INFINITY, f64::min)
+        };
+        let strictness: Vec<f64> = (0..values.len()).map(|node| 1.0 / least(node)).collect();
         let (mut margins, mut before) = (vec![0.0; values.len()], f64::INFINITY);
         for pass in 1..=MOST_PASSES {
             arena.spend(2)?;
             let mut excess = 0.0f64;
             for node in 0..margins.len() {
-                let options = || arena.options_of(node).filter(|&option| near[option]);
-                let margin = options()
-                    .map(|option| costs[option] + plain.carried(option, &margins))
-                    .fold(0.0, f64::max);
-                excess = excess.max(
-                    (margin - margins[node])
-                        / options().map(|option| slacks[option]).fold(f64::INFINITY, f64::min),
-                );
+                let mut margin = 0.0;
+                for option in arena.options_of(node).filter(|&option| near[option]) {
+                    let own = costs[option] + plain.carried(option, &margins);
+                    margin = if own > margin { own } else { margin };
+                }
+                let share = (margin - margins[node]) * strictness[node];
+                excess = if share > excess { share } else { excess };
                 margins[node] = margin;
             }
             if excess < 0.25 {

@@ -1,19 +1,27 @@
 //! Games with choices whose states may have no end.
 
 use foldhash::HashMap;
-use oddsmith_core::{Figure, Float};
+use oddsmith_core::graph::Explorer;
+use oddsmith_core::{Figure, Float, Weight};
 
 use super::{Search, Solved};
 use crate::opt::Seen;
-use crate::runtime::Heap;
+use crate::runtime::{Heap, Key};
 use crate::solution::{Failure, Remark};
 use crate::solve::refusal;
 use crate::vm::{Size, Trouble};
 
 /// States of a model that may be infinite, beyond which it is taken to be.
 const MOST_STATES: usize = 8_000_000;
+/// So it is from this many, if they lie in so narrow a band that fewer than `NARROW` are waiting.
+pub const FIRST_LOOK: usize = 2_000_000;
+const NARROW: usize = 100;
 
 impl Search<'_> {
+    pub(super) fn looks_endless<W: Weight>(&self, explorer: &Explorer<Key, W>) -> bool {
+        self.cut.is_none() && self.most_states() == MOST_STATES && explorer.waiting() < NARROW
+    }
+
     /// Solves ever larger parts of a game without end, until more states change nothing.
     pub(super) fn settle(
         &mut self,

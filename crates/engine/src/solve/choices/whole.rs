@@ -5,6 +5,7 @@ use oddsmith_core::forward::Horizon;
 use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer, Graph};
 use oddsmith_core::{Detail, End, Halt, Mass, Meter, Odds, Player, Weight};
 
+use super::unbounded::FIRST_LOOK;
 use super::{Attempt, Search, Solved, choices};
 use crate::ir::{Kind, Span};
 use crate::opt::Seen;
@@ -44,7 +45,8 @@ impl Search<'_> {
             return Ok(Ok(solved));
         }
         machine.joins_choices = is_large;
-        let whole = explorer.explore(&mut machine, most_states, &meter, |_, _| true)?;
+        let whole = explorer.explore(&mut machine, most_states.min(FIRST_LOOK), &meter, |_, _| true)?
+            || !self.looks_endless(&explorer) && explorer.explore(&mut machine, most_states, &meter, |_, _| true)?;
         let (mut graph, states) = explorer.into_parts();
         if !whole {
             graph.close();

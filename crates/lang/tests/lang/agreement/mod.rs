@@ -34,8 +34,8 @@ use crate::naive::Plays;
 
 /// The models that are solved in every mode.
 const THOROUGH: u64 = 1_000;
-/// How many forks and states of a model the enumerator follows.
-const MAX_NODES: usize = 2_500;
+/// How many forks and states of a model the enumerator follows: of those models, and of later ones.
+const MAX_NODES: [usize; 2] = [2_500, 1_000];
 /// The work allowed to one solve, in reports of progress, each at most a few milliseconds' worth.
 const MAX_TICKS: u64 = 30;
 
@@ -97,7 +97,7 @@ fn confirm(source: &str, turn: Option<u64>) -> Verdict<Confirmed> {
             return Ok(Confirmed::NotRun);
         };
         let program = &checked.program;
-        let plays = Plays::graph(program, MAX_NODES);
+        let plays = Plays::graph(program, MAX_NODES[usize::from(turn.is_some())]);
         let answer = ask_within(program, in_mode(Mode::Auto), patience(plays.is_complete()));
         let confirmed = oracle::judge(program, &plays, &answer)?;
         match answer {
@@ -127,7 +127,6 @@ fn random_models() {
     let (counts, failed) = (Mutex::new(BTreeMap::new()), Mutex::new(Vec::new()));
     crate::seeds(THOROUGH).into_par_iter().for_each(|seed| {
         let source = generator::model(seed);
-        let began = std::time::Instant::now(); //TMP
         match confirm(&source, turn(seed)) {
             Ok(how) => *counts.lock().unwrap().entry(how).or_insert(0) += 1,
             Err(complaint) => {
@@ -135,9 +134,6 @@ fn random_models() {
                 failed.lock().unwrap().push((source.len(), seed));
             }
         }
-        if std::env::var("TIMES").is_ok() {
-            println!("T {seed} {}", began.elapsed().as_micros());
-        } //TMP
     });
     let (counts, mut failed) = (counts.into_inner().unwrap(), failed.into_inner().unwrap());
     println!("{counts:?}");

@@ -258,8 +258,48 @@ impl Stage {
         (node, self.options(node).map(|arcs| self.worth(arcs, values)[0]).collect())
     }
 
-    /// Turns the shares of the entries into those of the exits, under the picks that `pick` gives.
-    /// Says whether play comes to a tie between options that differ.
+    /// Turns the chances of the entries into those of the exits, in a stage that adds nothing to the
+    /// tally. Says whether play comes to a tie between options that differ.
+    #[inline(always)]
+    pub fn spread_together<const L: usize>(&self, chances: &mut Vec<Lanes<L>>, picks: &[[Lanes<L>; 2]]) -> bool {
+        let arriving = std::mem::replace(chances, vec![[0.0; L]; self.exits + self.players.len()]);
+        for (&place, arriving) in self.entries.iter().zip(arriving) {
+            (0..L).for_each(|lane| chances[place as usize][lane] += arriving[lane]);
+        }
+        let mut is_tied = false;
+        for (node, [first, last]) in picks.iter().enumerate().rev() {
+            let own = chances[self.exits + node];
+            for (option, arcs) in self.options(node).enumerate() {
+                let (mut taken, mut any) = ([0.0; L], false);
+                for lane in 0..L {
+                    taken[lane] = if first[lane] == option as f64 { own[lane] } else { 0.0 };
+                    any |= taken[lane] > 0.0;
+                }
+                for &(to, step) in if any { arcs } else { &[] } {
+                    let (chance, next) = (self.steps[step as usize].0, &mut chances[to as usize]);
+                    for lane in 0..L {
+                        next[lane] += taken[lane] * chance;
+                    }
+                }
+            }
+            is_tied = is_tied || (0..L).any(|lane| own[lane] > 0.0 && self.differ(node, [first[lane], last[lane]]));
+        }
+        chances.truncate(self.exits);
+        is_tied
+    }
+
+    #[inline(always)]
+    fn arcs_of(&self, node: usize, option: f64) -> &[(u32, u32)] {
+        let option = self.first_options[node] as usize + option as usize;
+        &self.arcs[self.first_arcs[option] as usize..self.first_arcs[option + 1] as usize]
+    }
+
+    #[inline(always)]
+    fn differ(&self, node: usize, [first, last]: [f64; 2]) -> bool {
+        last > first && self.arcs_of(node, first) != self.arcs_of(node, last)
+    }
+
+    /// The same for one turn, in any stage, under the picks that `pick` gives.
     pub fn spread(
         &self,
         shares: &mut Vec<Shares>,
@@ -287,9 +327,8 @@ impl Stage {
             if own[0].is_empty() {
                 continue;
             }
-            let [arcs, rival] = pick(node)
-                .map(|option| self.options(node).nth(option as usize).unwrap_or_default());
-            is_tied = is_tied || !std::ptr::eq(arcs, rival) && arcs != rival;
+            let arcs = self.arcs_of(node, pick(node)[0]);
+            is_tied = is_tied || self.differ(node, pick(node));
             for &(tally, share) in &own[0] {
                 for &(to, step) in arcs {
                     let (chance, shift) = self.steps[step as usize];
