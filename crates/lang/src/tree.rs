@@ -112,6 +112,11 @@ pub struct Fault {
     pub help: &'static str,
 }
 
+impl Fault {
+    pub const ASSERTION: Fault =
+        Fault { message: "this assertion does not hold in every play", help: "" };
+}
+
 #[derive(Clone, Debug)]
 pub enum Clause {
     For(Pattern, Expr),

@@ -13,7 +13,7 @@ use oddsmith_mines::player::{Mind, Player};
 
 /// Each player, the games to play, and how many of `greedy`'s games one of them may cost.
 const PLAYERS: [(Player, u64, f64); 3] =
-    [(Player::Greedy, 10_000, 1.0), (Player::Fast, 5_000, 8.0), (Player::Strong, 3_000, 35.0)];
+    [(Player::Greedy, 10_000, 1.0), (Player::Fast, 5_000, 8.0), (Player::Strong, 1_000, 200.0)];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let (shape, control) = ("expert".parse()?, Control::default());

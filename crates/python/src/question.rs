@@ -5,8 +5,6 @@ use std::time::Duration;
 use oddsmith::{Aim, Mode, Options, Plays};
 use pyo3::prelude::*;
 
-const PLAYS_EXPLAINED: usize = 5;
-
 #[derive(FromPyObject)]
 pub struct Question {
     exact: Option<bool>,
@@ -57,7 +55,7 @@ impl Question {
             options = options.find(&param, &values, aim);
         }
         match self.explain.clone() {
-            Some(outcome) => options.plays(Plays::Likeliest { outcome, count: PLAYS_EXPLAINED }),
+            Some(outcome) => options.plays(Plays::explaining(outcome)),
             None if self.tree => options.plays(Plays::All),
             None if self.play => options.plays(Plays::Sample { seed: self.seed }),
             None => options,

@@ -8,9 +8,6 @@ use oddsmith::{Aim, Language, Mode, Options, Plays, View};
 
 use crate::args::{count, output_file, seconds};
 
-/// How many plays `--explain` shows.
-const LIKELIEST: usize = 5;
-
 #[derive(Args, Clone)]
 #[command(groups = ["simulation", "random"].map(|name| ArgGroup::new(name).multiple(true)))]
 pub struct Flags {
@@ -186,8 +183,7 @@ impl Flags {
         if let Some(((param, values), aim)) = self.find.as_ref().zip(aim) {
             options = options.find(param, values, aim);
         }
-        let likeliest =
-            self.explain.clone().map(|outcome| Plays::Likeliest { outcome, count: LIKELIEST });
+        let likeliest = self.explain.clone().map(Plays::explaining);
         let plays = likeliest
             .or(self.tree.then_some(Plays::All))
             .or(self.play.then(|| Plays::Sample { seed: self.seed.unwrap_or(0) }));

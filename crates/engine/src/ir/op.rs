@@ -133,6 +133,8 @@ pub struct Complaint {
     pub help: Option<String>,
     /// The kind of the argument, if there is one.
     pub kind: Kind,
+    /// Whether the model asks for this check itself.
+    pub is_assertion: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -44,9 +44,12 @@ pub fn apply(unit: &mut Unit, heap: &mut Heap) -> usize {
         // Where a turn can go by without a roll, plays need only merge before each.
         let forks = defs.forks_in(run.clone());
         let is_own = |&at: &usize| defs.loops.around(at).next().as_ref() == Some(run);
-        if added.contains_key(&step) && forks.iter().all(|at| is_own(at) && !defs.dominates(*at, step)) {
+        if added.contains_key(&step)
+            && forks.iter().all(|at| is_own(at) && !defs.dominates(*at, step))
+        {
             for &at in forks {
-                let merge = Instr::new(Op::Merge { begins_stage: false }, &[], &[], unit.code[at].span);
+                let merge =
+                    Instr::new(Op::Merge { begins_stage: false }, &[], &[], unit.code[at].span);
                 added.entry(at).or_default().push(merge);
             }
         }

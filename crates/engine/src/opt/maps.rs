@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{Optimiser, tidy};
+use super::{Optimiser, Pass, tidy};
 use crate::analysis::turns::{self, Driver, Turns};
 use crate::analysis::{Defs, flow};
 use crate::ir::{Arg, Effects, Fold, Instr, Join, Kind, Op, Reg, Source, Unit, UnitId, Writer};
@@ -248,7 +248,10 @@ pub fn write_out(unit: &mut Unit, optimiser: &mut Optimiser) -> usize {
         let (each, kind) = (&optimiser.units[id], code.kind(Arg::Reg(instr.outs[0])));
         let (item_kind, random) =
             (each.kind(each.params[0]).clone(), instr.effects().any(Effects::ROLLS));
-        let pooled = random && join == Join::Add && instr.known(instr.ins.len()).has_bounds();
+        let pooled = random
+            && optimiser.passes.has(Pass::Kernels)
+            && join == Join::Add
+            && instr.known(instr.ins.len()).has_bounds();
         let grouped =
             pooled || !random && instr.known(0).most > FEW && is_bag(instr.ins[0], code, optimiser);
         let list = match grouped {

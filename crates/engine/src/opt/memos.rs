@@ -43,9 +43,13 @@ pub fn apply(unit: &mut Unit) -> usize {
     {
         let outer = runs.iter().rfind(|outer| outer.code.contains(&start));
         let limit = outer.map_or(unit.code.len() - 1, |outer| outer.code.end);
-        let around = runs.iter().filter(|outer| outer.code.contains(&start) && defs.are_level(outer.code.start, start));
+        let around = runs
+            .iter()
+            .filter(|outer| outer.code.contains(&start) && defs.are_level(outer.code.start, start));
         // Where the inputs of an outer run are all new, so are any that include them.
-        let is_narrower = |inputs: &Regs| around.clone().all(|outer| outer.inputs.iter().any(|&reg| !flow::has(inputs, reg)));
+        let is_narrower = |inputs: &Regs| {
+            around.clone().all(|outer| outer.inputs.iter().any(|&reg| !flow::has(inputs, reg)))
+        };
         let run = best_run(unit, &defs, &live, start..limit.min(start + LONGEST_RUN), is_narrower);
         // A part of a run may come round again where the whole does not.
         let adds = |run: &Run| {
@@ -75,7 +79,13 @@ pub fn remove(unit: &mut Unit) {
 }
 
 /// Of the runs that begin `within` and have one way in and one way out, the one that pays best.
-fn best_run(unit: &Unit, defs: &Defs, live: &[Regs], within: Range<usize>, will_do: impl Fn(&Regs) -> bool) -> Option<Run> {
+fn best_run(
+    unit: &Unit,
+    defs: &Defs,
+    live: &[Regs],
+    within: Range<usize>,
+    will_do: impl Fn(&Regs) -> bool,
+) -> Option<Run> {
     let (start, mut best) = (within.start, None::<Run>);
     let (mut read, mut written, mut total, mut reach) = (Regs::new(), Regs::new(), 0, start);
     for at in within {
@@ -101,7 +111,10 @@ fn best_run(unit: &Unit, defs: &Defs, live: &[Regs], within: Range<usize>, will_
         let inputs: Regs = live[start].iter().copied().filter(is_input).collect();
         let packing = |&reg: &u32| if unit.kind(reg).is_scalar() { 4 } else { 10 };
         let price = 12 + inputs.iter().map(packing).sum::<u64>() + 2 * outputs.len() as u64;
-        let pays = total >= GAIN * price && inputs.len() <= MOST_INPUTS && !outputs.is_empty() && will_do(&inputs);
+        let pays = total >= GAIN * price
+            && inputs.len() <= MOST_INPUTS
+            && !outputs.is_empty()
+            && will_do(&inputs);
         if pays && best.as_ref().is_none_or(|best| total * best.price > best.cost * price) {
             best = Some(Run { code: start..at + 1, inputs, outputs, cost: total, price });
         }

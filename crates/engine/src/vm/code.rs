@@ -184,12 +184,17 @@ impl Code {
                 stage: Stage { phase: phase - 1, step: at as u32 },
                 features: width(&carried),
             };
-            let merges =
-                own_loop.is_some_and(|run| {
-    let is_fresh = |pair: &[Instr]| pair[1].forks() && !matches!(pair[0].op, Op::Merge { .. });
-    let turns_on = instr.loop_kind() == Some(LoopKind::Counted) && !unit.code[run.clone()].iter().any(Instr::decides);
-    if turns_on { unit.code[run.clone()].windows(2).any(is_fresh) } else { unit.code[run.clone()].iter().any(Instr::forks) }
-});
+            let merges = own_loop.is_some_and(|run| {
+                let is_fresh =
+                    |pair: &[Instr]| pair[1].forks() && !matches!(pair[0].op, Op::Merge { .. });
+                let turns_on = instr.loop_kind() == Some(LoopKind::Counted)
+                    && !unit.code[run.clone()].iter().any(Instr::decides);
+                if turns_on {
+                    unit.code[run.clone()].windows(2).any(is_fresh)
+                } else {
+                    unit.code[run.clone()].iter().any(Instr::forks)
+                }
+            });
             fast.push(fast_form(instr, &place, merges));
             places.push(place);
         }

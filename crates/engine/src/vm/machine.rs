@@ -108,7 +108,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     #[inline]
     pub fn load(&mut self, state: &Key) -> usize {
         self.solver.heap.release(self.scratch_base);
-        self.solver.steps += 1;
+        self.solver.runs += 1;
         let (at, frame) = (state.site(), &mut self.frame[..]);
         let place = &self.code.places[at];
         if let (Some(slots), Some(words)) = (&place.few, state.few()) {
@@ -255,6 +255,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
 
     #[cold]
     fn give_up(&mut self, trouble: Trouble, odds: Odds, out: &mut Out<W>) -> Result<(), Trouble> {
+        self.solver.runs += 1;
         let end = self.solver.excuse(trouble, self.code.size)?;
         self.emit(|| Target::End(end), odds, out);
         Ok(())
@@ -365,6 +366,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         if self.turns < TURNS_IN_A_STEP && scratch < SCRATCH_IN_A_STEP {
             return Ok(Next::GoOn);
         }
+        self.solver.runs += 1;
         let work = u64::from(std::mem::take(&mut self.turns)).max(scratch as u64 / 16);
         self.turns_without_chance += work;
         self.solver.meter.spend(16 * work)?;

@@ -25,7 +25,7 @@ pub struct Memo {
     results: Vec<Word>,
     /// The results for each kept value in turn, where that is the one input.
     by_handle: Vec<Word>,
-    /// What is being worked out, and in which step.
+    /// What is being worked out, and the count of runs when it began.
     missed: Option<(Input, u64)>,
     credit: i32,
     resting: u64,
@@ -66,7 +66,7 @@ impl<W: Weight> Machine<'_, '_, W> {
         let (found, input) = match ins[..] {
             [only] if let Some(index) = kept_index(frame[only as usize]) => {
                 let found = memo.by_handle.get(index * outs.len()..(index + 1) * outs.len());
-(found.filter(|results| results[0] != UNKNOWN), Input::Handle(index))
+                (found.filter(|results| results[0] != UNKNOWN), Input::Handle(index))
             }
             _ => {
                 let words = ins.iter().map(|&slot| frame[slot as usize]);
@@ -75,7 +75,10 @@ impl<W: Weight> Machine<'_, '_, W> {
                     words.clone().fold(0, |bits, word| 2 * bits + u32::from(is_scratch(word)));
                 let key =
                     solver.packer.pack(solver.heap, inline, words.map(|w| (w, is_scratch(w))));
-                (memo.by_key.get(&key).map(|&start| &memo.results[start as usize..]), Input::Packed(key))
+                (
+                    memo.by_key.get(&key).map(|&start| &memo.results[start as usize..]),
+                    Input::Packed(key),
+                )
             }
         };
         if let Some(results) = found {
@@ -87,7 +90,7 @@ impl<W: Weight> Machine<'_, '_, W> {
         if memo.credit < 0 {
             (memo.resting, memo.pause, memo.credit) = (memo.pause, 4 * memo.pause, FIRST_CREDIT);
         }
-        memo.missed = Some((input, solver.steps));
+        memo.missed = Some((input, solver.runs));
         false
     }
 
@@ -95,8 +98,8 @@ impl<W: Weight> Machine<'_, '_, W> {
     pub(super) fn remember(&mut self, at: usize, id: usize) {
         let solver = &mut *self.solver;
         let memo = &mut solver.memos[self.unit][id];
-        // A step that began inside the run has not seen its input.
-        let Some((input, _)) = memo.missed.take().filter(|missed| missed.1 == solver.steps) else {
+        // Play may have come here another way, after the run that missed was broken off.
+        let Some((input, _)) = memo.missed.take().filter(|missed| missed.1 == solver.runs) else {
             return;
         };
         let has_room =
@@ -109,7 +112,10 @@ impl<W: Weight> Machine<'_, '_, W> {
                 let more = ((index + 1) * slots.len()).saturating_sub(memo.by_handle.len());
                 memo.by_handle.extend(std::iter::repeat_n(UNKNOWN, more));
                 solver.bytes += 8 * more as u64;
-                memo.by_handle[index * slots.len()..].iter_mut().zip(results).for_each(|(place, word)| *place = word);
+                memo.by_handle[index * slots.len()..]
+                    .iter_mut()
+                    .zip(results)
+                    .for_each(|(place, word)| *place = word);
             }
             Input::Packed(key) => {
                 solver.bytes +=

@@ -72,8 +72,9 @@ pub struct Solver<'a, W> {
     pub(super) dice: Dice<W>,
     /// By unit.
     pub(super) memos: Vec<Vec<Memo>>,
-    /// How many states have been loaded.
-    pub(super) steps: u64,
+    /// Counts each state that is loaded and each branch that is broken off, so that code which
+    /// finds it unchanged has run straight on.
+    pub(super) runs: u64,
     forks: HashMap<Key, Rc<Table<W>>>,
     units: HashMap<Key, Result<Rc<Table<W>>, Trouble>>,
     guides: Vec<Guide>,
@@ -123,7 +124,7 @@ impl<'a, W: Weight> Solver<'a, W> {
             packer: Packer::default(),
             dice: Dice::default(),
             memos: codes.iter().map(|code| vec![Memo::new(); code.memos]).collect(),
-            steps: 0,
+            runs: 0,
             forks: HashMap::default(),
             units: HashMap::default(),
             guides: vec![Guide::default(); codes.len()],
@@ -184,7 +185,7 @@ impl<'a, W: Weight> Solver<'a, W> {
     /// Accounts for a state about to be stepped.
     #[inline]
     pub(super) fn observe(&mut self, unit: UnitId, at: usize, state: &Key) -> Result<(), Trouble> {
-        if self.census.is_some() || matches!(state, Key::Long(_)) || self.steps.is_multiple_of(1024)
+        if self.census.is_some() || matches!(state, Key::Long(_)) || self.runs.is_multiple_of(1024)
         {
             self.take_stock(unit, at, state)?;
         }

@@ -12,8 +12,6 @@ const NO_VALUE: Fault = Fault {
     help: "add a `return` after it",
 };
 
-const BROKEN: Fault = Fault { message: "this assertion does not hold in every play", help: "" };
-
 impl<'s> Checker<'s, '_> {
     #[inline(never)]
     pub fn statement(&mut self, statement: &'s ast::Expr<'s>) -> Typed {
@@ -37,7 +35,7 @@ impl<'s> Checker<'s, '_> {
             }
             Syntax::Assert(test) => {
                 let (test, holds) = (self.condition(test), self.nothing(span));
-                let fault = self.make(Node::Fault(BROKEN, None), Ty::Never, span);
+                let fault = self.make(Node::Fault(Fault::ASSERTION, None), Ty::Never, span);
                 self.branch(test, holds, fault, Ty::Nothing, span)
             }
             Syntax::Yield(outputs) => self.yielded(outputs, span),

@@ -48,7 +48,12 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn fail(&mut self, fault: Fault, shown: Option<Arg>, kind: Kind) {
         let help = Some(fault.help.to_string()).filter(|help| !help.is_empty());
-        let complaint = Complaint { message: fault.message.to_string(), help, kind };
+        let complaint = Complaint {
+            message: fault.message.to_string(),
+            help,
+            kind,
+            is_assertion: fault.message == Fault::ASSERTION.message,
+        };
         self.code.emit(Op::Fail(Arc::new(complaint)), &[], shown.as_slice());
     }
 

@@ -116,7 +116,15 @@ impl<'a> Lowering<'a> {
                 let Some(share) = Ratio::from_big(share) else {
                     let message = "overflow: the goal's tally is multiplied by a number of more than 4,096 bits".into();
                     self.code.emit(
-                        Op::Fail(Complaint { message, help: None, kind: Kind::Nothing }.into()),
+                        Op::Fail(
+                            Complaint {
+                                message,
+                                help: None,
+                                kind: Kind::Nothing,
+                                is_assertion: false,
+                            }
+                            .into(),
+                        ),
                         &[],
                         &[],
                     );

@@ -1,7 +1,7 @@
 //! What a play that never ends is worth.
 
 use oddsmith_core::{Control, Figure};
-use oddsmith_lang::solution::{Failure, Question};
+use oddsmith_lang::solution::{Failure, Mode, Question};
 use oddsmith_lang::tree::{Expr, Node, Program};
 
 /// The tallies of the loops and calls among these statements, and in their branches.
@@ -104,4 +104,24 @@ fn a_stall_is_worth_the_tally_however_it_was_reached() {
     assert!(
         matches!(endless, Err(Failure::Fault { remark, .. }) if remark.message.contains("infinite"))
     );
+}
+
+#[test]
+fn a_sure_win_still_checks_its_assertions() {
+    let source = "maximize; let at = 0
+        while choose([false, true]) and at < 9000 { at += 1; assert at != 8000 }
+        true";
+    let question = Question { large_game: 0, ..Question::default() };
+    let solved = oddsmith_lang::solve(&crate::checked(source, &[]), &question, &Control::default());
+    assert!(matches!(solved, Err(Failure::Fault { .. })));
+}
+
+#[test]
+fn best_play_with_endlessly_many_states_is_simulated() {
+    let source = "minimize; let x = choose([d4!, d2]) * d2; return 4";
+    let mode = Mode::Simulate { plays: 50, seed: 1, first: 0 };
+    let question = Question { mode, ..Question::default() };
+    let solved = oddsmith_lang::solve(&crate::checked(source, &[]), &question, &Control::default());
+    let counts = solved.unwrap().outputs.remove(0).counts.unwrap();
+    assert_eq!(counts.outcomes.into_values().collect::<Vec<_>>(), [50]);
 }

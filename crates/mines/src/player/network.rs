@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use super::features::{BOARD_FEATURES, CELL_FEATURES, CellRow, Features};
 use super::lanes::{Lanes, Vector, VectorExt};
 
-pub const CELL_UNITS: usize = 32;
+pub const CELL_UNITS: usize = 64;
 pub const POOLED: usize = 2 * CELL_UNITS + BOARD_FEATURES;
 pub const HEAD_UNITS: usize = 32;
 /// Brings a sum over the cells to about the size of the other inputs.

@@ -11,7 +11,7 @@ use crate::{Figure, Place, Value};
 /// ```
 /// use oddsmith::{Model, Options, Plays};
 ///
-/// let why = Options::new().plays(Plays::Likeliest { outcome: "3".into(), count: 5 });
+/// let why = Options::new().plays(Plays::explaining("3"));
 /// let answer = Model::new("d6 + d6")?.solve(&why)?;
 /// assert_eq!(answer.plays().len(), 2);
 /// assert_eq!(answer.plays()[0].chance.to_string(), "1/36");
@@ -34,6 +34,13 @@ pub enum Plays {
         /// Which one.
         seed: u64,
     },
+}
+
+impl Plays {
+    /// The five likeliest in which the output has this value.
+    pub fn explaining(outcome: impl Into<String>) -> Plays {
+        Plays::Likeliest { outcome: outcome.into(), count: 5 }
+    }
 }
 
 /// One way for a game to go.

@@ -5,8 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::design::{Design, Method};
 
-const PLAYS_EXPLAINED: usize = 5;
-
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Inquiry {
@@ -53,9 +51,7 @@ pub fn inquire(Inquiry { design, method, about }: Inquiry) -> Result<Replied, Er
     let (options, is_whole) = (method.options(), matches!(about, About::Text | About::At(_)));
     let answer = design.solve_with(&match about {
         About::Ask(question) => options.ask(&question),
-        About::Explain(outcome) => {
-            options.plays(Plays::Likeliest { outcome, count: PLAYS_EXPLAINED })
-        }
+        About::Explain(outcome) => options.plays(Plays::explaining(outcome)),
         About::Tree => options.plays(Plays::All),
         About::Play(seed) => options.plays(Plays::Sample { seed }),
         About::At(values) => {

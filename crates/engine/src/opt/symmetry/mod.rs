@@ -32,34 +32,43 @@ pub fn apply(unit: &mut Unit, heap: &mut Heap) -> usize {
     }
     let mut loops = flow::loops(unit);
     loops.retain(|run| unit.code[run.clone()].iter().any(Instr::forks));
-    let (live, old, mut changes) = (flow::liveness(unit), unit.clone(), 0);
+    let (live, old) = (flow::liveness(unit), unit.clone());
     let looped = |at: usize| loops.iter().filter(move |run| run.contains(&at));
+    let holding = |at: usize| {
+        let (old, alive) = (&old, &live[at]);
+        let held = move |sort| (sort, Sort::holders(sort, old, alive));
+        let is_rich = |holder: &(Role, Word)| !matches!(holder.0, Role::Scalar | Role::Part(_));
+        sorts.iter().map(held).filter(move |(_, (_, holders))| holders.iter().any(is_rich)).map(
+            |(sort, (regs, holders))| {
+                let ins: Vec<Arg> = regs.iter().map(|&reg| Arg::Reg(reg)).collect();
+                (sort, regs, ins, Symmetry { members: sort.members.clone(), holders })
+            },
+        )
+    };
     unit.expand(|at, instr, code| {
-        let ends_turn = looped(at).any(|run| instr.target == Some(run.start));
-        let before = code.code.len();
-        for sort in sorts.iter().filter(|_| looped(at).next().is_some()) {
-            let (regs, holders) = sort.holders(&old, &live[at]);
-            if holders.iter().all(|holder| matches!(holder.0, Role::Scalar | Role::Part(_))) {
-                continue;
-            }
-            let (ins, members) =
-                (regs.iter().map(|&reg| Arg::Reg(reg)).collect(), sort.members.clone());
-            if ends_turn {
-                let ins: Vec<Arg> = ins;
-                code.emit(Op::Relabel(Arc::new(Symmetry { members, holders })), &regs, &ins);
-            } else if by_orbits(instr, sort, ins, Symmetry { members, holders }, code, heap)
-                .is_some()
-            {
-                changes += 1;
-                return true;
-            }
+        let Some(head) = instr.target.filter(|&to| looped(at).any(|run| run.start == to)) else {
+            let rolls = instr.forks() && looped(at).next().is_some();
+            return rolls
+                && holding(at).any(|(sort, _, ins, symmetry)| {
+                    by_orbits(instr, sort, ins, symmetry, code, heap).is_some()
+                });
+        };
+        if holding(head).next().is_none() {
+            return false;
         }
-        let relabels = code.code.len() > before;
-        changes += usize::from(relabels);
-        code.code.extend(relabels.then(|| instr.clone()));
-        relabels
-    });
-    changes
+        // Only on the way back: a test may also go on into a loop that counts through the members.
+        let (back, onward) = (code.label(), code.label());
+        code.code.push(instr.clone());
+        code.aim(back);
+        code.jump(onward);
+        code.place(back);
+        for (_, regs, ins, symmetry) in holding(head) {
+            code.emit(Op::Relabel(Arc::new(symmetry)), &regs, &ins);
+        }
+        code.code.push(Instr::jump(Op::Jump, &[], head, instr.span));
+        code.place(onward);
+        true
+    })
 }
 
 /// Has a hand of many interchangeable cards drawn one card at a time, which leaves a few ways to go

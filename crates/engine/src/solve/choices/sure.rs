@@ -80,10 +80,12 @@ impl Search<'_> {
         Ok(None)
     }
 
-    /// The kind and the value of an end that no play can do better than, not even one that never ends.
+    /// The kind and the value of an end that no play can do better than, not even one that never
+    /// ends. None for a model with an `assert`, which asks for every play to be checked.
     fn best_end(&self, heap: &Heap) -> Option<[Word; 2]> {
         let is_plain = |instr: &Instr| {
             !instr.tallies()
+                && !matches!(&instr.op, Op::Fail(complaint) if complaint.is_assertion)
                 && !matches!(
                     instr.op,
                     Op::Discard | Op::EndWithTally | Op::Choose { opponent: true, .. }

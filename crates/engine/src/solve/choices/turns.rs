@@ -133,12 +133,8 @@ impl Search<'_> {
         };
         let solved =
             self.answer(found, (&first, &beginning.states), machine, seen, Pass::Stages)?;
-        let choice =
-            machine.code.unit.code.iter().find(|instr| instr.decides()).map(|instr| instr.span);
-        Ok(solved.map(|solved| Solved {
-            warnings: self.warnings(false, choice.filter(|_| is_tied)),
-            ..solved
-        }))
+        let warnings = self.warnings(false, is_tied.then_some(self.goal.1));
+        Ok(solved.map(|solved| Solved { warnings, ..solved }))
     }
 }
 

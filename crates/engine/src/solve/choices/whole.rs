@@ -45,8 +45,10 @@ impl Search<'_> {
             return Ok(Ok(solved));
         }
         machine.joins_choices = is_large;
-        let whole = explorer.explore(&mut machine, most_states.min(FIRST_LOOK), &meter, |_, _| true)?
-            || !self.looks_endless(&explorer) && explorer.explore(&mut machine, most_states, &meter, |_, _| true)?;
+        let whole =
+            explorer.explore(&mut machine, most_states.min(FIRST_LOOK), &meter, |_, _| true)?
+                || !self.looks_endless(&explorer)
+                    && explorer.explore(&mut machine, most_states, &meter, |_, _| true)?;
         let (mut graph, states) = explorer.into_parts();
         if !whole {
             graph.close();

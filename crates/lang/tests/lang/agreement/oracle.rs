@@ -51,10 +51,6 @@ fn judge_fault(program: &Program, plays: &Plays, message: &str) -> Verdict<Confi
     if plays.has_fault() || says("overflow") && plays.overflows() {
         return Ok(Confirmed::Exactly);
     }
-    // The enumerator stops at an overflow that nothing reads, and has not seen what lies beyond it.
-    if plays.overflows() {
-        return Ok(Confirmed::Not);
-    }
     if says("no play satisfies") {
         ensure!(!plays.any_ends(), "a play is kept, but: {message}");
         return Ok(if plays.is_finite() { Confirmed::Exactly } else { Confirmed::Loosely });

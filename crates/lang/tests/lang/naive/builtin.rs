@@ -93,8 +93,9 @@ fn arithmetic(builtin: Builtin, a: RBig, second: Option<&Value>) -> Flow<RBig> {
         Builtin::Rem => &a - &b * RBig::from((&a / &b).floor()),
         Builtin::Pow => {
             let exponent = whole(second.unwrap())?;
-            let times = count(&Value::Number(exponent.clone().max(-&exponent)))?;
-            let power = (0..times).try_fold(RBig::ONE, |power, _| fitting(power * &a))?;
+            let times = index(&Value::Number(exponent.clone().max(-&exponent)))?;
+            let mut powers = (0..times.min(MOST_BITS + 2 + times % 2)).map(|_| &a);
+            let power = powers.try_fold(RBig::ONE, |power, a| fitting(power * a))?;
             match () {
                 _ if exponent >= RBig::ZERO => power,
                 _ if a == RBig::ZERO => return Err(Stop::Fault),

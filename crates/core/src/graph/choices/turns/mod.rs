@@ -289,14 +289,17 @@ impl<'a> Turns<'a> {
                 (stage, dispatch!(Level::new(), _ => stage.picks(&values, margin)))
             })
             .collect();
-        let plain = picks.iter().take_while(|(stage, _)| stage.shifts().all(|shift| shift == 0.0)).count();
+        let plain =
+            picks.iter().take_while(|(stage, _)| stage.shifts().all(|shift| shift == 0.0)).count();
         let mut chances = vec![std::array::from_fn(|lane| f64::from(u8::from(lane < nodes.len())))];
         let ties = picks[..plain].iter().filter(|(stage, picks)| dispatch!(Level::new(), _ => stage.spread_together(&mut chances, picks)));
         let was_tied = ties.count() > 0;
         let (mut shares, mut spare) = (Vec::new(), Vec::new());
         let spread = |lane: usize| {
             shares.clear();
-            shares.extend(chances.iter().map(|chance| Shares::from_buf_and_len([(0, chance[lane])], usize::from(chance[lane] > 0.0))));
+            shares.extend(chances.iter().map(|chance| {
+                Shares::from_buf_and_len([(0, chance[lane])], usize::from(chance[lane] > 0.0))
+            }));
             let ties = picks[plain..].iter().filter(|(stage, picks)| {
                 stage.spread(&mut shares, &mut spare, |node| {
                     [picks[node][0][lane], picks[node][1][lane]]

@@ -261,7 +261,11 @@ impl Stage {
     /// Turns the chances of the entries into those of the exits, in a stage that adds nothing to the
     /// tally. Says whether play comes to a tie between options that differ.
     #[inline(always)]
-    pub fn spread_together<const L: usize>(&self, chances: &mut Vec<Lanes<L>>, picks: &[[Lanes<L>; 2]]) -> bool {
+    pub fn spread_together<const L: usize>(
+        &self,
+        chances: &mut Vec<Lanes<L>>,
+        picks: &[[Lanes<L>; 2]],
+    ) -> bool {
         let arriving = std::mem::replace(chances, vec![[0.0; L]; self.exits + self.players.len()]);
         for (&place, arriving) in self.entries.iter().zip(arriving) {
             (0..L).for_each(|lane| chances[place as usize][lane] += arriving[lane]);
@@ -282,7 +286,9 @@ impl Stage {
                     }
                 }
             }
-            is_tied = is_tied || (0..L).any(|lane| own[lane] > 0.0 && self.differ(node, [first[lane], last[lane]]));
+            is_tied = is_tied
+                || (0..L)
+                    .any(|lane| own[lane] > 0.0 && self.differ(node, [first[lane], last[lane]]));
         }
         chances.truncate(self.exits);
         is_tied
@@ -296,7 +302,8 @@ impl Stage {
 
     #[inline(always)]
     fn differ(&self, node: usize, [first, last]: [f64; 2]) -> bool {
-        last > first && self.arcs_of(node, first) != self.arcs_of(node, last)
+        let mut others = first as usize + 1..=last as usize;
+        others.any(|other| self.arcs_of(node, first) != self.arcs_of(node, other as f64))
     }
 
     /// The same for one turn, in any stage, under the picks that `pick` gives.
