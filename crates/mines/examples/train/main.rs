@@ -3,7 +3,7 @@
 //! `cargo run --release -p oddsmith-mines --example train -- GAMES SEED RATE OUT [START]`
 //!
 //! It plays `GAMES` games, learning at a rate that falls from `RATE`, and writes the weights to `OUT`.
-//! `START` names weights to go on from. 
+//! `START` names weights to go on from.
 //!
 //! `src/player/network.bin` is the `OUT` of `1200000 1 0.002`, which takes about 20 CPU minutes.
 

@@ -93,7 +93,11 @@ impl Player {
             }),
             Player::Strong => Some(Effort {
                 exact: Reach { layouts: 3_000, work: 800_000 },
-                levels: vec![level(32, 0.15, 4, 0.015), level(8, 0.06, 2, 0.01), level(4, 0.05, 1, 0.0)],
+                levels: vec![
+                    level(32, 0.15, 4, 0.015),
+                    level(8, 0.06, 2, 0.01),
+                    level(4, 0.05, 1, 0.0),
+                ],
                 opening: vec![
                     level(32, 0.2, 5, 0.02),
                     level(12, 0.1, 2, 0.01),

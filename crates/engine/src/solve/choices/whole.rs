@@ -114,19 +114,8 @@ impl Search<'_> {
         };
         let too_close = best.too_close.map(|node| span_of(&states[node as usize], &mut machine));
         let warnings = self.warnings(best.stalls, too_close.transpose()?);
-        // Of two ends that are worth different amounts, the value and the chance of ending fix both.
         let worths = self.worths(&machine);
-        let is_fixed = !graph.vias.iter().any(|via| via.tallies())
-            && !observes
-            && !(best.may_be_endless
-                && (0..graph.node_count() as u32)
-                    .any(|node| graph.player(node) == Player::Minimizer)
-                && (0..graph.node_count() as u32)
-                    .any(|node| graph.player(node) == Player::Maximizer))
-            && match &worths[End::FIRST.index()..] {
-                [a, b] => a.compare(b).is_some_and(|order| order.is_ne()),
-                few => few.len() < 2,
-            };
+        let is_fixed = !observes && value_fixes_all(&graph, &worths, best.may_be_endless);
         let depends_on_ties = best.has_ties && !is_fixed && best.too_close.is_none();
         graph.follow(&best.picks);
         let surely_ends = !best.may_be_endless && !observes;
@@ -220,6 +209,19 @@ impl Search<'_> {
             ),
         })
     }
+}
+
+/// Whether all best strategies have the same outcomes. Of two ends that are worth different amounts,
+/// the value and the chance of ending fix both.
+fn value_fixes_all<W: Choosing>(graph: &Graph<W>, worths: &[W], may_be_endless: bool) -> bool {
+    let plays = |player| (0..graph.node_count() as u32).any(|node| graph.player(node) == player);
+    let ending_is_contested =
+        may_be_endless && plays(Player::Minimizer) && plays(Player::Maximizer);
+    let ends_differ = match &worths[End::FIRST.index()..] {
+        [a, b] => a.compare(b).is_some_and(|order| order.is_ne()),
+        few => few.len() < 2,
+    };
+    ends_differ && !ending_is_contested && !graph.vias.iter().any(|via| via.tallies())
 }
 
 /// Of the choice that is made in a state.
