@@ -167,6 +167,8 @@ fn fits(output: &Output, index: usize, naive: &Estimate) -> Verdict {
                 if is_zero(&output.rest) { (value(figure), value(figure)) } else { bounds(figure) };
             matches!(figure, Figure::Partial(_)) || (low - slack..=high + slack).contains(&expected)
         };
+        // The enumerator's estimate is in doubles, and has none of a number beyond them.
+        let near = |figure: &Figure| !slack.is_finite() && !expected.is_finite() || near(figure);
         let shown = found.as_ref().map(shown);
         ensure!(found.as_ref().is_some_and(near), "a moment is {expected}, not {shown:?}");
     }

@@ -94,8 +94,14 @@ fn arithmetic(builtin: Builtin, a: RBig, second: Option<&Value>) -> Flow<RBig> {
         Builtin::Pow => {
             let exponent = whole(second.unwrap())?;
             let times = index(&Value::Number(exponent.clone().max(-&exponent)))?;
-            let mut powers = (0..times.min(MOST_BITS + 2 + times % 2)).map(|_| &a);
-            let power = powers.try_fold(RBig::ONE, |power, a| fitting(power * a))?;
+            // Past this only 0, 1 and -1 have powers that fit, and theirs go by parity.
+            let times = times.min(MOST_BITS + 2 + times % 2);
+            let bits = a.numerator().bit_len().max(a.denominator().bit_len());
+            if (bits - 1) * times > MOST_BITS {
+                return Err(Stop::Overflow);
+            }
+            let power =
+                fitting(RBig::from_parts(a.numerator().pow(times), a.denominator().pow(times)))?;
             match () {
                 _ if exponent >= RBig::ZERO => power,
                 _ if a == RBig::ZERO => return Err(Stop::Fault),
