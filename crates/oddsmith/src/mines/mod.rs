@@ -72,13 +72,16 @@ fn misuse(error: Fault) -> Error {
 }
 
 /// The choice that `text` names, in any case.
-fn named<T: Copy + ToString>(text: &str, what: &str, choices: [T; 3]) -> Result<T, Error> {
-    let [first, second, third] = choices.map(|choice| choice.to_string());
+fn named<T: Copy + ToString, const N: usize>(
+    text: &str,
+    what: &str,
+    choices: [T; N],
+) -> Result<T, Error> {
+    let names = choices.map(|choice| choice.to_string());
+    let (others, last) = (names[..N - 1].join(", "), &names[N - 1]);
     let found =
         choices.into_iter().find(|choice| choice.to_string().eq_ignore_ascii_case(text.trim()));
-    found.ok_or_else(|| {
-        Error::usage(format!("{text:?} is not a {what}: write {first}, {second} or {third}"))
-    })
+    found.ok_or_else(|| Error::usage(format!("{text:?} is not a {what}: write {others} or {last}")))
 }
 
 fn json_line(value: &impl serde::Serialize) -> String {
