@@ -59,12 +59,14 @@ type Watcher = dyn Fn(Progress) -> Result<(), Stop> + Send + Sync;
 pub struct Control {
     /// Bytes that tables of states may take, as the solvers estimate them.
     pub max_memory: u64,
+    /// The work after which a solve is worth setting up quicker ways to step its states.
+    pub warm_up: u64,
     watcher: Option<Arc<Watcher>>,
 }
 
 impl Default for Control {
     fn default() -> Control {
-        Control { max_memory: 4 << 30, watcher: None }
+        Control { max_memory: 4 << 30, warm_up: 200_000, watcher: None }
     }
 }
 
@@ -99,4 +101,10 @@ impl Control {
             Remedy::MoreMemory,
         ]))
     }
+}
+
+/// How many threads the work at hand may use.
+#[inline]
+pub fn threads() -> usize {
+    if cfg!(target_family = "wasm") { 1 } else { rayon::current_num_threads() }
 }

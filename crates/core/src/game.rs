@@ -11,12 +11,37 @@ pub trait Game<W: Weight> {
     type Error: From<Halt>;
 
     /// Adds the moves out of `state` to `moves`, which is empty. The chances of each option's
-    /// moves are positive and add up to 1.
+    /// moves are positive and add up to 1. A state has the same moves each time it is stepped.
     fn step(
         &mut self,
         state: &Self::State,
         moves: &mut Moves<Self::State, W>,
     ) -> Result<(), Self::Error>;
+
+    /// How many of `count` states at the stage of this one it would step side by side, or 0.
+    #[inline(always)]
+    fn lanes(&mut self, _state: &Self::State, _count: usize) -> usize {
+        0
+    }
+
+    /// Adds the moves of such states to `moves`, which is empty. False if they must be stepped one
+    /// by one after all.
+    fn step_lanes(
+        &mut self,
+        _states: &[Self::State],
+        _moves: &mut LaneMoves<Self::State, W>,
+    ) -> Result<bool, Self::Error> {
+        Ok(false)
+    }
+
+    /// Says that `row(place)` is about to be stepped, and likely those after it, so that other threads
+    /// can begin on them. Only speed may depend on it.
+    #[inline(always)]
+    fn foresee<'s>(&mut self, _place: usize, _row: impl Fn(usize) -> Option<&'s Self::State>)
+    where
+        Self::State: 's,
+    {
+    }
 
     /// Pushes numbers that may measure the progress of play, the same ones for every state of a
     /// phase. They only order the work: a wrong guess costs time, never truth.
@@ -134,5 +159,52 @@ impl<S, W> Moves<S, W> {
     /// Makes one option of the moves pushed since the last.
     pub fn end_option(&mut self) {
         self.option_ends.push(self.list.len());
+    }
+}
+
+/// The moves out of several states without a choice.
+pub struct LaneMoves<S, W> {
+    /// One for each of `targets`.
+    pub to_states: Vec<LaneMove>,
+    pub targets: Vec<S>,
+    /// In runs that lead to one end: `ends` has each run's end and length.
+    pub to_ends: Vec<LaneMove>,
+    pub ends: Vec<(End, usize)>,
+    /// From 1 on.
+    pub factors: Vec<Rc<Mass<W>>>,
+}
+
+/// A [`Via`] from the state with the index `source`. Its factor is known by number, and 0 is none.
+#[derive(Clone, Copy)]
+pub struct LaneMove {
+    pub odds: Odds,
+    pub shift: i64,
+    pub factor: u32,
+    pub source: u32,
+}
+
+impl<S, W> Default for LaneMoves<S, W> {
+    fn default() -> LaneMoves<S, W> {
+        let (to_states, targets, to_ends, ends, factors) = Default::default();
+        LaneMoves { to_states, targets, to_ends, ends, factors }
+    }
+}
+
+impl<S, W> LaneMoves<S, W> {
+    pub fn count(&self) -> usize {
+        self.to_states.len() + self.to_ends.len()
+    }
+
+    #[inline(always)]
+    pub fn factor(&self, next: &LaneMove) -> Option<&Mass<W>> {
+        next.factor.checked_sub(1).map(|index| &*self.factors[index as usize])
+    }
+
+    pub fn clear(&mut self) {
+        self.to_states.clear();
+        self.targets.clear();
+        self.to_ends.clear();
+        self.ends.clear();
+        self.factors.clear();
     }
 }

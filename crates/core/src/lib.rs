@@ -18,9 +18,9 @@ mod ratio;
 mod starter;
 mod value;
 
-pub use control::{Control, Limit, Progress, Remedy, Stop};
+pub use control::{Control, Limit, Progress, Remedy, Stop, threads};
 pub use figure::{Figure, Wide, two_to};
-pub use game::{End, Game, Move, Moves, Player, Stage, Target, Via};
+pub use game::{End, Game, LaneMove, LaneMoves, Move, Moves, Player, Stage, Target, Via};
 pub use mass::{Detail, Mass};
 pub use meter::{EXACT_WORK, Halt, Meter};
 pub use number::{Exact, Float, Odds, Residue, Weight};

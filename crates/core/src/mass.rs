@@ -104,6 +104,7 @@ impl<W: Weight> Mass<W> {
         }
     }
 
+    #[inline(never)]
     pub fn add(&mut self, other: &Mass<W>, detail: Detail) {
         self.add_shifted(other, Odds::ONE, 0, detail);
     }
@@ -115,7 +116,7 @@ impl<W: Weight> Mass<W> {
     }
 
     /// Adds the part of `source` that takes a move.
-    #[inline]
+    #[inline(always)]
     pub fn add_via(&mut self, source: &Mass<W>, via: &Via<W>, detail: Detail) {
         self.add_moved(source, via.odds, via.shift, via.factor.as_deref(), detail);
     }
@@ -130,12 +131,22 @@ impl<W: Weight> Mass<W> {
         factor: Option<&Mass<W>>,
         detail: Detail,
     ) {
-        let Some(factor) = factor else {
-            return self.add_shifted(source, odds, shift, detail);
-        };
-        if odds == Odds::ONE {
-            return self.add_product(source, factor, shift, detail);
+        match factor {
+            None => self.add_shifted(source, odds, shift, detail),
+            Some(factor) if odds == Odds::ONE => self.add_product(source, factor, shift, detail),
+            Some(factor) => self.add_scaled_product(source, factor, odds, shift, detail),
         }
+    }
+
+    #[inline(never)]
+    fn add_scaled_product(
+        &mut self,
+        source: &Mass<W>,
+        factor: &Mass<W>,
+        odds: Odds,
+        shift: i64,
+        detail: Detail,
+    ) {
         let (small, large) =
             if source.words() < factor.words() { (source, factor) } else { (factor, source) };
         let mut scaled = Mass::None;
@@ -143,7 +154,7 @@ impl<W: Weight> Mass<W> {
         self.add_product(&scaled, large, shift, detail);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_shifted(&mut self, source: &Mass<W>, odds: Odds, shift: i64, detail: Detail) {
         match (&mut *self, source) {
             (Mass::Point(here, sum), Mass::Point(tally, weight)) if *here == tally + shift => {
@@ -152,6 +163,13 @@ impl<W: Weight> Mass<W> {
             (Mass::None, Mass::Point(tally, weight)) => {
                 self.begin(Mass::Point(tally + shift, weight.scaled(odds)))
             }
+            _ => self.add_many_shifted(source, odds, shift, detail),
+        }
+    }
+
+    #[inline(never)]
+    fn add_many_shifted(&mut self, source: &Mass<W>, odds: Odds, shift: i64, detail: Detail) {
+        match (&mut *self, source) {
             (Mass::Moments(sums), Mass::Moments(moments)) if shift == 0 => {
                 for (sum, moment) in sums.iter_mut().zip(&**moments) {
                     sum.add_scaled(moment, odds);
@@ -161,7 +179,7 @@ impl<W: Weight> Mass<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_product(&mut self, a: &Mass<W>, b: &Mass<W>, shift: i64, detail: Detail) {
         match (&mut *self, a, b) {
             (Mass::Point(here, sum), Mass::Point(s, a), Mass::Point(t, b))
@@ -183,6 +201,7 @@ impl<W: Weight> Mass<W> {
         std::mem::forget(std::mem::replace(self, first));
     }
 
+    #[inline(never)]
     fn add_convolution(&mut self, a: &Mass<W>, b: &Mass<W>, shift: i64, detail: Detail) {
         match (a, b) {
             (Mass::None, _) | (_, Mass::None) => {}

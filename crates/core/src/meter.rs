@@ -70,6 +70,21 @@ impl<'a> Meter<'a> {
         }
     }
 
+    /// The states and the transitions so far.
+    pub fn counts(&self) -> [u64; 2] {
+        [self.states.get(), self.transitions.get()]
+    }
+
+    /// For states that are to be stepped again.
+    pub fn set_counts(&self, [states, transitions]: [u64; 2]) {
+        self.states.set(states);
+        self.transitions.set(transitions);
+    }
+
+    pub fn has_budget(&self) -> bool {
+        self.budget < u64::MAX
+    }
+
     pub fn spent(&self) -> u64 {
         self.spent.get()
     }
@@ -77,9 +92,14 @@ impl<'a> Meter<'a> {
     /// Counts one state stepped, with its moves.
     #[inline]
     pub fn stepped(&self, moves: usize) -> Result<(), Halt> {
-        self.states.set(self.states.get() + 1);
+        self.stepped_many(1, moves)
+    }
+
+    #[inline]
+    pub fn stepped_many(&self, states: usize, moves: usize) -> Result<(), Halt> {
+        self.states.set(self.states.get() + states as u64);
         self.transitions.set(self.transitions.get() + moves as u64);
-        self.spend(40 + 30 * moves as u64)
+        self.spend(40 * states as u64 + 30 * moves as u64)
     }
 
     #[cold]

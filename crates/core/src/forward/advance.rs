@@ -32,21 +32,42 @@ impl<W: Weight, G: Game<W>> Solver<'_, W, G> {
             }
             slots.clear();
         }
-        for slot in slots.drain(..) {
-            let (state, mass) = self.frontier.remove(slot);
-            self.step(&state, &mass, moves)?;
-            for next in &moves.list {
-                let sum = match &next.to {
-                    Target::End(end) => at(&mut self.recent_ends, end.index()),
-                    Target::State(target) => {
-                        let slot = self.slot_for(target, &state, level);
-                        self.frontier.mass(slot)
-                    }
-                };
-                sum.add_via(&mass, &next.via, self.detail);
+        let mut place = 0;
+        while let Some(state) = slots.get(place).and_then(|&slot| self.frontier.state(slot)) {
+            let lanes = self.game.lanes(state, slots.len() - place);
+            if lanes > 0 {
+                self.advance_lanes(&slots[place..place + lanes], level, moves)?;
+            } else {
+                self.game.foresee(place, |place| self.frontier.state(*slots.get(place)?));
+                let (state, mass) = self.frontier.remove(slots[place]);
+                self.advance_one(&state, &mass, level, moves)?;
             }
+            place += lanes.max(1);
         }
+        slots.clear();
         self.frontier.recycle(slots);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn advance_one(
+        &mut self,
+        state: &G::State,
+        mass: &Mass<W>,
+        level: Level,
+        moves: &mut Moves<G::State, W>,
+    ) -> Result<(), G::Error> {
+        self.step(state, mass, moves)?;
+        for next in &moves.list {
+            let sum = match &next.to {
+                Target::End(end) => at(&mut self.recent_ends, end.index()),
+                Target::State(target) => {
+                    let slot = self.slot_for(target, state, level);
+                    self.frontier.mass(slot)
+                }
+            };
+            sum.add_via(mass, &next.via, self.detail);
+        }
         Ok(())
     }
 
@@ -114,14 +135,17 @@ impl<W: Weight, G: Game<W>> Solver<'_, W, G> {
     ) -> Result<(), G::Error> {
         moves.clear();
         self.game.step(state, moves)?;
-        let mut work = (mass.words() * moves.list.len()) as u64;
-        if !matches!(mass, Mass::Point(..)) {
-            let factors = moves.list.iter().filter_map(|next| next.via.factor.as_deref());
-            work +=
-                factors.map(|factor| factor.words() as u64 * mass.words() as u64 / 16).sum::<u64>();
-        }
+        self.pay(
+            1,
+            moves.list.len(),
+            moves.list.iter().map(|next| work_of(mass, next.via.factor.as_deref())).sum(),
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn pay(&mut self, states: usize, moves: usize, work: u64) -> Result<(), G::Error> {
         self.work += work;
-        self.meter.stepped(moves.list.len())?;
+        self.meter.stepped_many(states, moves)?;
         self.meter.spend(work)?;
         if self.frontier.has_doubled() {
             self.meter.control.allow(self.frontier.bytes()).map_err(Halt::from)?;
@@ -130,7 +154,7 @@ impl<W: Weight, G: Game<W>> Solver<'_, W, G> {
     }
 
     #[inline(always)]
-    fn slot_for(&mut self, target: &G::State, source: &G::State, level: Level) -> u32 {
+    pub(super) fn slot_for(&mut self, target: &G::State, source: &G::State, level: Level) -> u32 {
         self.frontier.slot(target, || {
             let reached = self.guide.level(self.game, target);
             if reached.progress() < level.progress() {
@@ -138,5 +162,15 @@ impl<W: Weight, G: Game<W>> Solver<'_, W, G> {
             }
             reached
         })
+    }
+}
+
+/// The work of sending mass along a move with this factor.
+#[inline(always)]
+pub fn work_of<W: Weight>(mass: &Mass<W>, factor: Option<&Mass<W>>) -> u64 {
+    let words = mass.words() as u64;
+    match (mass, factor) {
+        (Mass::Point(..), _) | (_, None) => words,
+        (_, Some(factor)) => words + factor.words() as u64 * words / 16,
     }
 }

@@ -28,6 +28,13 @@ struct Slot<S, W> {
     mass: Mass<W>,
 }
 
+impl<S, W> Slot<S, W> {
+    #[inline]
+    fn take_state(&mut self) -> S {
+        self.state.take().expect("a slot is queued once")
+    }
+}
+
 impl<S, W> Default for Frontier<S, W> {
     fn default() -> Frontier<S, W> {
         Frontier {
@@ -69,14 +76,33 @@ impl<S: Clone + Eq + Hash, W: Weight> Frontier<S, W> {
 
     #[inline]
     pub fn remove(&mut self, index: u32) -> (S, Mass<W>) {
-        let slot = &mut self.slots[index as usize];
-        if self.unlisted > 0 {
-            self.unlisted -= 1;
-        } else if let Ok(entry) = self.table.find_entry(slot.hash, |&other| other == index) {
-            entry.remove();
+        match self.unlisted {
+            0 => self.unlist(index),
+            _ => self.unlisted -= 1,
         }
         self.free.push(index);
-        (slot.state.take().expect("a slot is queued once"), std::mem::take(&mut slot.mass))
+        let slot = &mut self.slots[index as usize];
+        (slot.take_state(), std::mem::take(&mut slot.mass))
+    }
+
+    /// The same for many, which are added to the lists.
+    #[inline]
+    pub fn remove_all(&mut self, indices: &[u32], states: &mut Vec<S>, masses: &mut Vec<Mass<W>>) {
+        let unlisted = self.unlisted.min(indices.len());
+        self.unlisted -= unlisted;
+        indices[unlisted..].iter().for_each(|&index| self.unlist(index));
+        self.free.extend(indices.iter().rev());
+        let slots = &mut self.slots[..];
+        states.extend(indices.iter().map(|&index| slots[index as usize].take_state()));
+        masses.extend(indices.iter().map(|&index| std::mem::take(&mut slots[index as usize].mass)));
+    }
+
+    #[inline]
+    fn unlist(&mut self, index: u32) {
+        let hash = self.slots[index as usize].hash;
+        if let Ok(entry) = self.table.find_entry(hash, |&other| other == index) {
+            entry.remove();
+        }
     }
 
     /// The slot of a state, which is queued at `level` if it is new.
@@ -90,7 +116,7 @@ impl<S: Clone + Eq + Hash, W: Weight> Frontier<S, W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, state: &S, hash: u64, level: Level) -> u32 {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot { state: None, hash, mass: Mass::None });
@@ -101,6 +127,11 @@ impl<S: Clone + Eq + Hash, W: Weight> Frontier<S, W> {
         self.table.insert_unique(hash, index, |&index| self.slots[index as usize].hash);
         self.levels.push(level, index);
         index
+    }
+
+    #[inline]
+    pub fn state(&self, slot: u32) -> Option<&S> {
+        self.slots[slot as usize].state.as_ref()
     }
 
     #[inline(always)]

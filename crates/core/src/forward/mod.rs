@@ -5,12 +5,14 @@
 //! progress, that is the whole game.
 
 mod advance;
+mod batch;
 mod frontier;
 mod guide;
 mod levels;
 mod scout;
 mod settle;
 
+use batch::Batch;
 use frontier::Frontier;
 pub use guide::Guide;
 use guide::Level;
@@ -49,6 +51,7 @@ pub fn solve<W: Weight, G: Game<W>>(
         detail,
         horizon,
         frontier: Frontier::default(),
+        batch: None,
         recent_ends: Vec::new(),
         ends: vec![Mass::None; End::FIRST.index()],
         stepped: 0,
@@ -71,6 +74,7 @@ struct Solver<'a, W: Weight, G: Game<W>> {
     detail: Detail,
     horizon: Horizon,
     frontier: Frontier<G::State, W>,
+    batch: Option<Box<Batch<G::State, W>>>,
     /// What has ended since the frontier was last tidied, and so has denominators like its own.
     recent_ends: Vec<Mass<W>>,
     ends: Vec<Mass<W>>,

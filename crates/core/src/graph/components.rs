@@ -1,6 +1,6 @@
 //! Strongly connected components, by Tarjan's method without recursion.
 
-use super::Graph;
+use super::Topology;
 
 /// The sets of nodes that can all reach each other. An edge never leads to a later one.
 #[derive(Clone, Debug)]
@@ -73,6 +73,14 @@ pub(super) fn components_from<I: Iterator<Item = u32>>(
 }
 
 impl Components {
+    /// For nodes that are numbered in the order of [`Components::nodes`]. `starts` has the first of
+    /// each component, and then the count of nodes.
+    pub(super) fn in_order(starts: Vec<u32>) -> Components {
+        let mut marks = Vec::new();
+        (FINISHED..).zip(&starts[1..]).for_each(|(mark, &end)| marks.resize(end as usize, mark));
+        Components { nodes: (0..marks.len() as u32).collect(), starts, marks }
+    }
+
     /// Successors' components first. In each, nodes stand in the order the search left them, so
     /// that only edges which close a cycle lead to a later node.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[u32]> + ExactSizeIterator {
@@ -80,7 +88,7 @@ impl Components {
     }
 
     /// Those that play can go round, if they are the components of all the graph's edges.
-    pub fn cycles<W>(&self, graph: &Graph<W>) -> impl Iterator<Item = &[u32]> {
+    pub fn cycles(&self, graph: &Topology) -> impl Iterator<Item = &[u32]> {
         // In the order of the nodes, which is that of their edges in memory.
         let loops: Vec<u32> = (0..graph.node_count() as u32)
             .filter(|&node| graph.successors(node).any(|to| to == node))
@@ -88,7 +96,7 @@ impl Components {
         self.iter().filter(move |nodes| nodes.len() > 1 || loops.binary_search(&nodes[0]).is_ok())
     }
 
-    pub fn is_acyclic<W>(&self, graph: &Graph<W>) -> bool {
+    pub fn is_acyclic(&self, graph: &Topology) -> bool {
         self.cycles(graph).next().is_none()
     }
 

@@ -1,13 +1,12 @@
 //! Turning a game into a graph.
 
 use std::hash::{BuildHasher, Hash};
-use std::rc::Rc;
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
+use super::vias::ViaNumbers;
 use super::{Graph, To};
-use crate::{Game, Halt, Meter, Moves, Numbering, Odds, Stop, Target, Via, Weight};
+use crate::{Game, Halt, Meter, Moves, Numbering, Stop, Target, Weight};
 
 /// Keeps the numbers of nodes and edges inside 31 bits.
 const MAX_EDGES: usize = 1 << 30;
@@ -20,14 +19,10 @@ pub struct Explorer<S, W> {
     pub graph: Graph<W>,
     pub states: Vec<S>,
     nodes: Numbering,
-    vias: HashMap<ViaKey, u32>,
-    last_via: Option<(ViaKey, u32)>,
+    vias: ViaNumbers,
     /// Nodes before this one have been stepped or passed over.
     next: usize,
 }
-
-/// A factor is known by its address, which the graph's copy keeps alive.
-type ViaKey = (Odds, i64, usize);
 
 impl<S: Clone + Eq + Hash, W: Weight> Default for Explorer<S, W> {
     fn default() -> Explorer<S, W> {
@@ -35,8 +30,7 @@ impl<S: Clone + Eq + Hash, W: Weight> Default for Explorer<S, W> {
             graph: Graph::default(),
             states: Vec::new(),
             nodes: Numbering::default(),
-            vias: HashMap::default(),
-            last_via: None,
+            vias: ViaNumbers::default(),
             next: 0,
         }
     }
@@ -79,6 +73,8 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
         wanted: impl Fn(&G, &S) -> bool,
     ) -> Result<bool, G::Error> {
         let (mut batch, mut hashes) = (Vec::<(u32, Moves<S, W>)>::new(), Vec::new());
+        // The states from the next up to this one are all wanted.
+        let mut wanted_to = 0;
         while self.next < self.states.len() {
             if self.states.len() >= most {
                 return Ok(false);
@@ -90,9 +86,15 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
             {
                 let node = self.next as u32;
                 self.next += 1;
-                if self.graph.options(node).is_empty() && wanted(game, state) {
+                let is_wanted = || self.next <= wanted_to || wanted(game, state);
+                if self.graph.options(node).is_empty() && is_wanted() {
                     batch.resize_with(batch.len().max(stepped + 1), Default::default);
                     batch[stepped].0 = node;
+                    wanted_to = wanted_to.max(self.next);
+                    while self.states.get(wanted_to).is_some_and(|state| wanted(game, state)) {
+                        wanted_to += 1;
+                    }
+                    game.foresee(node as usize, |node| self.states[..wanted_to].get(node));
                     self.step(game, node, &mut batch[stepped].1, &mut hashes, meter)?;
                     stepped += 1;
                 }
@@ -156,31 +158,12 @@ impl<S: Clone + Eq + Hash, W: Weight> Explorer<S, W> {
                 Target::State(state) => To::Node(self.node_with(hash, state)),
                 Target::End(end) => To::End(end),
             };
-            let via = self.via(next.via);
+            let via = self.vias.of(next.via, &mut self.graph.vias);
             self.graph.add_edge(to, via);
             if option_ends.next_if_eq(&&(index + 1)).is_some() {
                 self.graph.end_option(node, moves.player);
             }
         }
-    }
-
-    #[inline]
-    fn via(&mut self, via: Via<W>) -> u32 {
-        let key = (
-            via.odds,
-            via.shift,
-            via.factor.as_ref().map_or(0, |factor| Rc::as_ptr(factor).addr()),
-        );
-        if let Some((_, index)) = self.last_via.filter(|last| last.0 == key) {
-            return index;
-        }
-        let vias = &mut self.graph.vias;
-        let index = *self.vias.entry(key).or_insert_with(|| {
-            vias.push(via);
-            vias.len() as u32 - 1
-        });
-        self.last_via = Some((key, index));
-        index
     }
 
     #[inline]

@@ -116,6 +116,19 @@ impl Float {
         Float { mid, radius: 0.0, scale: exponent / STRIDE }.settled()
     }
 
+    /// In 14 bytes, with the radius rounded up to 21 bits. None if the exponent is too far out.
+    #[inline]
+    pub(crate) fn shortened(&self) -> Option<(f64, u32, i16)> {
+        let radius = self.radius.to_bits().div_ceil(1 << 31);
+        Some((self.mid, radius.try_into().ok()?, self.scale.try_into().ok()?))
+    }
+
+    /// Undoes [`Float::shortened`].
+    #[inline]
+    pub(crate) fn lengthened(mid: f64, radius: u32, scale: i16) -> Float {
+        Float { mid, radius: f64::from_bits(u64::from(radius) << 31), scale: scale.into() }
+    }
+
     pub(super) fn of_digits(digits: &[Word]) -> Float {
         let dropped = digits.len().saturating_sub(1 + 64 / Word::BITS as usize);
         let base = power_of_two(i64::from(Word::BITS));
@@ -249,12 +262,12 @@ impl Weight for Float {
         self.absorb(*other);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_scaled(&mut self, other: &Float, odds: Odds) {
         self.absorb(other.times_odds(odds));
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_product(&mut self, a: &Float, b: &Float) {
         self.absorb(a.times(b));
     }

@@ -23,6 +23,7 @@ mod pools;
 mod regions;
 mod rename;
 mod sink;
+mod sizes;
 mod slices;
 mod stages;
 mod standing;
@@ -313,6 +314,7 @@ impl Optimiser {
             }
             // From here on, units are numbered as they are in the result.
             std::mem::swap(&mut self.units, &mut compiled.units);
+            self.run(Pass::Counters, &mut unit, |unit, _| sizes::apply(unit));
             self.run(Pass::Counters, &mut unit, |unit, this| counters::apply(unit, &this.heap));
             self.run(Pass::Regions, &mut unit, regions::apply);
             if !self.simulates {

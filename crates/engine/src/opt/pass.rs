@@ -50,6 +50,7 @@ passes! {
     Memos "memos"
     Stages "stages"
     SureWins "sure-wins"
+    Streaming "streaming"
 }
 
 /// A set of passes; by default, all of them.
@@ -67,6 +68,10 @@ impl Passes {
 
     pub fn without(self, passes: &[Pass]) -> Passes {
         Passes { off: passes.iter().fold(self.off, |off, &pass| off | 1 << pass as u32) }
+    }
+
+    pub fn with(self, pass: Pass) -> Passes {
+        Passes { off: self.off & !(1 << pass as u32) }
     }
 
     /// Those of these that are also in the set.

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use dashu_ratio::RBig;
 use oddsmith_core::Ratio;
 
 use super::{Fault, Heap, Word, is_small};
@@ -219,14 +220,18 @@ impl Heap {
             return Ok(self.whole(whole));
         }
         let (a, b) = (self.ratio(a), self.ratio(b));
-        let quotient = || a.checked_div(&b).map(|quotient| quotient.floor());
+        // What comes between may be longer than a number can be.
+        let quotient = || RBig::from((a.to_big() / b.to_big()).floor());
+        let short = || a.checked_div(&b).map(|quotient| quotient.floor());
         let result = match func {
             Func::Add => a.checked_add(&b),
             Func::Sub => a.checked_sub(&b),
             Func::Mul => a.checked_mul(&b),
             Func::Div => a.checked_div(&b),
-            Func::FloorDiv => quotient(),
-            Func::Rem => quotient().and_then(|times| a.checked_sub(&times.checked_mul(&b)?)),
+            Func::FloorDiv => short().or_else(|| Ratio::from_big(quotient())),
+            Func::Rem => short()
+                .and_then(|times| a.checked_sub(&times.checked_mul(&b)?))
+                .or_else(|| Ratio::from_big(a.to_big() - quotient() * b.to_big())),
             _ => power(&a, &b)?,
         };
         Ok(self.number(result.ok_or_else(Fault::overflow)?))

@@ -34,12 +34,15 @@ impl Heap {
                 self.scratch[mark + at] = item;
                 self.finish(mark, false)
             }
-            Func::Slice
-                if self.require(Need::RangeEnd, b)? > self.require(Need::RangeEnd, c)? =>
-            {
-                self.collect([], false)
+            Func::Slice => {
+                for end in [b, c] {
+                    self.apply(Func::Require(Need::RangeEnd), &[end])?;
+                }
+                match self.compare(b, c).is_gt() {
+                    true => self.collect([], false),
+                    false => self.part(xs, self.position(xs, b)?, self.position(xs, c)? + 1),
+                }
             }
-            Func::Slice => self.part(xs, self.position(xs, b)?, self.position(xs, c)? + 1),
             Func::Find => self
                 .words(xs)
                 .iter()

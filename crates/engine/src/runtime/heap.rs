@@ -13,6 +13,7 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use oddsmith_core::{Numbering, Ratio, Value};
 
+use super::subsets::KnownSubsets;
 use super::{Fault, MOST_ITEMS};
 use crate::ir::Kind;
 
@@ -64,6 +65,7 @@ pub struct Heap {
     /// The numbers that are not small, each with its handle, whose `kept` entry says which it is.
     numbers: IndexMap<Ratio, Word, FixedState>,
     number_bytes: u64,
+    pub(super) known_subsets: KnownSubsets,
     pub(super) scratch: Vec<Word>,
 }
 
@@ -89,7 +91,7 @@ impl Heap {
         let (index, bytes) = (self.numbers.len(), if number.parts().is_some() { 48 } else { 400 });
         *self.numbers.entry(number).or_insert_with(|| {
             self.kept.push((Shape::Number, index, index));
-            self.index.skip();
+            self.index.skip(1);
             self.number_bytes += bytes;
             KEPT + self.kept.len() as Word - 1
         })
@@ -169,30 +171,9 @@ impl Heap {
         kept
     }
 
-    /// Adds these bags, kept, to the scratch space. `ends` says where in `words` each ends.
-    pub(super) fn push_kept_bags(&mut self, words: &[Word], ends: &[usize]) {
-        let bags =
-            || ends.iter().scan(0, |start, &end| Some(&words[std::mem::replace(start, end)..end]));
-        let hashes: smallvec::SmallVec<[u32; 32]> =
-            bags().map(|bag| hash_of(Shape::Bag, bag)).collect();
-        // Each of these loops asks for memory that the next needs, many places at once.
-        if self.kept.len() > 1 << 15 {
-            let mut read = hashes.iter().fold(0, |all, &hash| all ^ self.index.first_entry(hash));
-            let ids: smallvec::SmallVec<[u32; 32]> =
-                hashes.iter().filter_map(|&hash| self.index.likely(hash)).collect();
-            for &id in &ids {
-                let (_, start, end) = self.kept[id as usize];
-                read ^= self.kept_words[start..end]
-                    .iter()
-                    .step_by(7)
-                    .fold(0, |all, &word| all ^ word as u64);
-            }
-            std::hint::black_box(read);
-        }
-        for (bag, hash) in bags().zip(hashes) {
-            let bag = self.intern_by(hash, Shape::Bag, bag);
-            self.scratch.push(bag);
-        }
+    /// The kept bag of these items and counts.
+    pub(super) fn kept_bag(&mut self, words: &[Word]) -> Word {
+        self.intern(Shape::Bag, words)
     }
 
     /// The kept list or tuple of these items.
@@ -201,12 +182,7 @@ impl Heap {
     }
 
     fn intern(&mut self, shape: Shape, words: &[Word]) -> Word {
-        self.intern_by(hash_of(shape, words), shape, words)
-    }
-
-    #[inline]
-    fn intern_by(&mut self, hash: u32, shape: Shape, words: &[Word]) -> Word {
-        let id = self.index.find_or_add(hash, |id| {
+        let id = self.index.find_or_add(hash_of(shape, words), |id| {
             let (kept, start, end) = self.kept[id as usize];
             // Short slices are compared sooner in place than by a call.
             let differences =
@@ -222,7 +198,11 @@ impl Heap {
 
     pub fn bytes(&self) -> u64 {
         let words = self.kept_words.len() + 4 * self.kept.len() + self.scratch.len();
-        8 * words as u64 + self.number_bytes
+        8 * words as u64 + self.number_bytes + self.known_subsets.bytes()
+    }
+
+    pub fn kept_count(&self) -> usize {
+        self.kept.len()
     }
 
     /// Where the next scratch collection will begin.
@@ -237,12 +217,19 @@ impl Heap {
         self.scratch.truncate(mark);
     }
 
-    /// Frees all scratch collections but these, whose handles change.
-    pub fn compact(&mut self, live: &mut [Word]) {
-        let old = std::mem::take(&mut self.scratch);
+    /// Frees the scratch collections made since `mark` but these, whose handles change.
+    pub fn compact(&mut self, mark: usize, live: &mut [Word]) {
+        let mut moved = Vec::new();
         for word in live.iter_mut().filter(|word| **word >= SCRATCH) {
-            *word = self.collect(old[scratch_range(*word)].iter().copied(), *word & BAG != 0);
+            let range = scratch_range(*word);
+            if range.end > mark {
+                let start = mark + moved.len();
+                moved.extend_from_slice(&self.scratch[range]);
+                *word = *word >> LEN_SHIFT << LEN_SHIFT | start as Word;
+            }
         }
+        self.release(mark);
+        self.scratch.append(&mut moved);
     }
 
     /// The scratch words since `mark`, as a collection.
@@ -322,14 +309,26 @@ impl Heap {
         if a == b || is_small(a) && is_small(b) { a.cmp(&b) } else { self.compare_handles(a, b) }
     }
 
-    fn compare_handles(&self, a: Word, b: Word) -> Ordering {
+    fn compare_handles(&self, mut a: Word, mut b: Word) -> Ordering {
+        // Lists are compared by their first items that differ.
+        while !is_small(a)
+            && !is_small(b)
+            && self.shape(a) == Shape::List
+            && self.shape(b) == Shape::List
+        {
+            let (left, right) = (self.words(a), self.words(b));
+            let Some((&x, &y)) = left.iter().zip(right).find(|(x, y)| x != y) else {
+                return left.len().cmp(&right.len());
+            };
+            (a, b) = (x, y);
+        }
+        if is_small(a) && is_small(b) { a.cmp(&b) } else { self.compare_others(a, b) }
+    }
+
+    #[inline(never)]
+    fn compare_others(&self, a: Word, b: Word) -> Ordering {
         if self.is_number(a) {
             return self.ratio(a).cmp(&self.ratio(b));
-        }
-        if !self.is_bag(a) && !self.is_bag(b) {
-            let (left, right) = (self.words(a), self.words(b));
-            let differing = left.iter().zip(right).find(|(x, y)| x != y);
-            return differing.map_or(left.len().cmp(&right.len()), |(&x, &y)| self.compare(x, y));
         }
         let (mut left, mut right) = (self.entries(a), self.entries(b));
         let (mut here, mut there) = (left.next(), right.next());

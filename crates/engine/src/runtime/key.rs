@@ -6,6 +6,8 @@
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU64;
 
+use oddsmith_core::graph::Packed;
+
 use super::heap::KEPT;
 use super::{Heap, Word, is_small};
 
@@ -22,6 +24,9 @@ const SHORT: u64 = 14;
 /// 31 bits of a code follow, and a bit that says whether 32 more do.
 const LONG: u64 = 15;
 
+const NARROW: usize = 12;
+const LOWEST: Word = -512;
+
 /// Equal states have equal keys.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -32,12 +37,16 @@ pub enum Key {
 impl Key {
     /// What [`Packer::pack`] gives for a few numbers, made up with zeros, if they are of modest size.
     #[inline(always)]
-    pub fn of_few(site: u32, [a, b, c, d, e]: [Word; FEW]) -> Option<(NonZeroU64, [u64; 2])> {
+    pub fn of_few(site: u32, few @ [a, b, c, d, e]: [Word; FEW]) -> Option<(NonZeroU64, [u64; 2])> {
         let spill = |word: Word| (word.wrapping_add(1 << 31) as u64) >> 32;
-        let pair = |low: Word, high: Word| u64::from(low as u32) | (high as u64) << 32;
-        let first = NonZeroU64::MIN | PLAIN | pair(Word::from(site) << 2, a);
-        (spill(a) | spill(b) | spill(c) | spill(d) | spill(e) == 0)
-            .then_some((first, [pair(b, c), pair(d, e)]))
+        (spill(a) | spill(b) | spill(c) | spill(d) | spill(e) == 0).then(|| plain_words(site, few))
+    }
+
+    /// The same for numbers that are known to fit in 32 bits.
+    #[inline(always)]
+    pub fn of_modest(site: u32, few: [Word; FEW]) -> Key {
+        let (first, rest) = plain_words(site, few);
+        Key::Short(first, rest)
     }
 
     /// Undoes [`Key::of_few`].
@@ -52,6 +61,17 @@ impl Key {
         }
     }
 
+    /// Whether every value in it is small, or one of the first so many that were kept.
+    pub fn holds_only_first(&self, kept: usize) -> bool {
+        let mut values = Unpacker::new(self);
+        while !values.is_plain && (values.bits != 0 || values.rest.len() > 0) {
+            if values.word() >= KEPT + kept as Word {
+                return false;
+            }
+        }
+        true
+    }
+
     /// Where in the code the state is.
     #[inline(always)]
     pub fn site(&self) -> usize {
@@ -64,6 +84,56 @@ impl Key {
             Key::Short(first, rest) => (first.get(), rest),
             Key::Long(words) => (words[0], &words[1..]),
         }
+    }
+}
+
+#[inline(always)]
+fn plain_words(site: u32, [a, b, c, d, e]: [Word; FEW]) -> (NonZeroU64, [u64; 2]) {
+    let pair = |low: Word, high: Word| u64::from(low as u32) | (high as u64) << 32;
+    (NonZeroU64::MIN | PLAIN | pair(Word::from(site) << 2, a), [pair(b, c), pair(d, e)])
+}
+
+/// A plain key whose numbers each fit in `NARROW` bits, counted from `LOWEST`, takes three words, of
+/// which the first is odd. Any other has twice its count of words, and then those.
+impl Packed for Key {
+    #[inline]
+    fn write(&self, words: &mut Vec<u32>) {
+        let (first, rest) = self.words();
+        let halves = |word: u64| [word as u32, (word >> 32) as u32];
+        if let Some(few) = self.few().map(|few| few.map(|word| (word - LOWEST) as u64))
+            && few.iter().fold(0, |all, word| all | word) >> NARROW == 0
+        {
+            let [low, high] = halves(few.iter().rfold(0, |all, word| all << NARROW | word));
+            return words.extend([first as u32, low, high]);
+        }
+        let start = words.len();
+        words.push(0);
+        words.extend(halves(first));
+        rest.iter().for_each(|&word| words.extend(halves(word)));
+        while matches!(self, Key::Short(..)) && words.last() == Some(&0) {
+            words.pop();
+        }
+        words[start] = 2 * (words.len() - start - 1) as u32;
+    }
+
+    #[inline]
+    fn read(words: &[u32]) -> Key {
+        let whole =
+            |halves: &[u32]| halves.iter().rfold(0, |all, &half| all << 32 | u64::from(half));
+        if words[0] & 1 == 1 {
+            let number =
+                |index: usize| whole(&words[1..3]) >> (NARROW * index) & ((1 << NARROW) - 1);
+            return Key::of_modest(
+                words[0] >> 2,
+                std::array::from_fn(|index| number(index) as Word + LOWEST),
+            );
+        }
+        let mut wholes = words[1..=words[0] as usize / 2].chunks(2).map(whole);
+        if wholes.len() > 3 {
+            return Key::Long(wholes.collect());
+        }
+        let [first, second, third] = std::array::from_fn(|_| wholes.next().unwrap_or(0));
+        Key::Short(NonZeroU64::MIN | first, [second, third])
     }
 }
 
@@ -258,8 +328,24 @@ mod tests {
 
     #[test]
     fn values_of_every_width_come_back_at_every_place() {
-        let edges =
-            [0, 12, 13, 268, 269, -1, 1 << 14, 1 << 29, 1 << 31, -(1 << 31), -(1 << 60), KEPT];
+        let edges = [
+            0,
+            12,
+            13,
+            268,
+            269,
+            -1,
+            -512,
+            -513,
+            3583,
+            3584,
+            1 << 14,
+            1 << 29,
+            1 << 31,
+            -(1 << 31),
+            -(1 << 60),
+            KEPT,
+        ];
         let (mut packer, mut heap) = (Packer::default(), Heap::default());
         for lead in 0..50 {
             for (a, b) in edges.iter().flat_map(|&a| edges.map(|b| (a, b))) {
@@ -268,6 +354,11 @@ mod tests {
                 let mut values = Unpacker::new(&key);
                 assert_eq!(words.iter().map(|_| values.word()).collect::<Vec<_>>(), words);
                 assert_eq!(key.site(), 999_999);
+                assert_eq!(key.holds_only_first(0), !words.contains(&KEPT));
+                assert!(key.holds_only_first(1));
+                let mut record = Vec::new();
+                key.write(&mut record);
+                assert_eq!(Key::read(&[record, vec![u32::MAX]].concat()), key);
             }
         }
     }

@@ -1,5 +1,10 @@
 //! Listing the bags that can be taken out of a bag.
 
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use oddsmith_core::Numbering;
 use smallvec::SmallVec;
 
 use super::heap::room_for;
@@ -7,7 +12,51 @@ use super::{Fault, Heap, Word};
 
 /// Twice what the subsets of 20 different items take.
 const MOST_WORDS: usize = 42_000_000;
-const BATCH: usize = 32;
+const IN_CACHE: usize = 1 << 15;
+
+/// The subsets listed so far, by a code that has a field of bits for the count of each item. The
+/// cards of a deck fit in one word, so a hand that comes again is found without being built.
+#[derive(Clone, Debug, Default)]
+pub struct KnownSubsets {
+    /// By item: the first bit of its field, and how many it has.
+    fields: HashMap<Word, (u32, u32)>,
+    bits_used: u32,
+    numbers: Numbering,
+    /// By number, a code and its bag.
+    bags: Vec<[Word; 2]>,
+}
+
+impl KnownSubsets {
+    /// The field of each entry's item, or none if the word is full. An item with more copies than its
+    /// field can count gets a new one.
+    fn fields(&mut self, entries: &[(Word, i64)]) -> Option<SmallVec<[(u32, u32); 16]>> {
+        let field = |&(item, count): &(Word, i64)| {
+            let width = count.ilog2() + 1;
+            if let Some(&field) = self.fields.get(&item).filter(|field| field.1 >= width) {
+                return Some(field);
+            }
+            let field = Some((self.bits_used, width)).filter(|_| self.bits_used + width <= 64)?;
+            self.bits_used += width;
+            self.fields.insert(item, field);
+            Some(field)
+        };
+        entries.iter().map(field).collect()
+    }
+
+    /// Asks for the memory that these codes lead to, all at once.
+    fn prefetch(&self, codes: &[Word]) {
+        let hashes = || codes.iter().map(|&code| hash_of(code));
+        let entries = hashes().fold(0, |all, hash| all ^ self.numbers.first_entry(hash));
+        let likely = hashes().filter_map(|hash| self.numbers.likely(hash));
+        std::hint::black_box(
+            likely.fold(entries as Word, |all, at| all ^ self.bags[at as usize][0]),
+        );
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.numbers.bytes() + size_of_val(&self.bags[..])) as u64
+    }
+}
 
 impl Heap {
     /// Those of one size, or all of them, ascending.
@@ -16,68 +65,104 @@ impl Heap {
         entries: &[(Word, i64)],
         size: Option<i64>,
     ) -> Result<Word, Fault> {
-        let total: i64 = entries.iter().map(|entry| entry.1).sum();
         if size.is_none() {
             room_for(entries.iter().fold(1, |count, entry| (entry.1 + 1).saturating_mul(count)))?;
         }
-        // Bags wait in `batch`, each up to its place in `ends`, to be kept together.
-        let (mark, mut listed) = (self.mark(), (0, 0));
-        let (mut batch, mut ends) = (
-            Vec::with_capacity(BATCH * 2 * entries.len().min(8)),
-            SmallVec::<[usize; BATCH]>::new(),
-        );
-        let mut list = |heap: &mut Heap, words: Option<&[Word]>| {
-            if let Some(words) = words {
-                listed = (listed.0 + 1, listed.1 + words.len());
-                batch.extend_from_slice(words);
-                ends.push(batch.len());
-            }
-            if words.is_some() && ends.len() < BATCH && batch.len() < MOST_WORDS / 100 {
-                return Ok(());
-            }
-            room_for(listed.0)?;
-            if listed.1 > MOST_WORDS {
-                let message = "listing subsets may take 21,000,000 items in all";
-                return Err(Fault::limit(message, "take subsets of fewer items"));
-            }
-            heap.push_kept_bags(&batch, &ends);
-            batch.clear();
-            ends.clear();
-            Ok(())
+        let (mark, mut words) = (self.mark(), SmallVec::<[Word; 32]>::new());
+        let Some(fields) = self.known_subsets.fields(entries) else {
+            each_subset(entries, size, |taken| {
+                words.clear();
+                words.extend(taken.iter().flat_map(|part| [entries[part.entry].0, part.copies]));
+                let bag = self.kept_bag(&words);
+                self.scratch.push(bag);
+            })?;
+            return Ok(self.finish(mark, false));
         };
-        // The bag at hand, and for each of its entries where the next may begin and how many items lie there.
-        let (mut words, mut path) =
-            (Vec::with_capacity(2 * entries.len()), Vec::with_capacity(entries.len()));
-        let (mut next, mut ahead, mut wanted) = (0, total, size.unwrap_or(total));
-        if size.is_none_or(|size| size == 0) {
-            list(self, Some(&[]))?;
+        each_subset(entries, size, |taken| {
+            let field = |part: &Taken| part.copies << fields[part.entry].0;
+            self.scratch.push(taken.iter().fold(0, |code, part| code | field(part)));
+        })?;
+        if self.known_subsets.bags.len() > IN_CACHE {
+            self.known_subsets.prefetch(&self.scratch[mark..]);
         }
-        loop {
-            if wanted > 0 && ahead >= size.map_or(1, |_| wanted) {
-                let (item, count) = entries[next];
-                let taken = count.min(wanted);
-                (next, ahead, wanted) = (next + 1, ahead - count, wanted - taken);
-                path.push((next, ahead));
-                let first = if size.is_none() { 1 } else { taken + Word::from(wanted > 0) };
-                for copies in first..=taken {
-                    words.extend([item, copies]);
-                    list(self, Some(&words))?;
-                    words.truncate(words.len() - 2);
+        for place in mark..self.mark() {
+            let (code, KnownSubsets { numbers, bags, .. }) =
+                (self.scratch[place], &mut self.known_subsets);
+            let number =
+                numbers.find_or_add(hash_of(code), |at| bags[at as usize][0] == code) as usize;
+            if number == bags.len() {
+                words.clear();
+                for (&(item, _), &(first, width)) in entries.iter().zip(&fields) {
+                    if let copies @ 1.. = code as u64 >> first & ((1 << width) - 1) {
+                        words.extend([item, copies as Word]);
+                    }
                 }
-                words.extend([item, taken]);
-                continue;
+                let bag = self.kept_bag(&words);
+                self.known_subsets.bags.push([code, bag]);
             }
-            let (Some(&last), Some(copies)) = (path.last(), words.last_mut()) else {
-                return list(self, None).map(|()| self.finish(mark, false));
-            };
-            (next, ahead) = last;
-            // If one copy fewer cannot be made up for, no fewer can.
-            let put_back = if size.is_some() && ahead <= wanted { *copies } else { 1 };
-            (*copies, wanted) = (*copies - put_back, wanted + put_back);
-            if *copies == 0 {
-                path.pop();
-                words.truncate(words.len() - 2);
+            self.scratch[place] = self.known_subsets.bags[number][1];
+        }
+        Ok(self.finish(mark, false))
+    }
+}
+
+#[inline]
+fn hash_of(code: Word) -> u32 {
+    (FixedState::default().hash_one(code) >> 32) as u32
+}
+
+/// Some copies of one entry of a bag.
+struct Taken {
+    entry: usize,
+    copies: i64,
+    /// The items in the entries after it.
+    ahead: i64,
+}
+
+#[inline(always)]
+fn each_subset(
+    entries: &[(Word, i64)],
+    size: Option<i64>,
+    mut visit: impl FnMut(&[Taken]),
+) -> Result<(), Fault> {
+    let (mut bags, mut words) = (0, 0);
+    let mut list = |taken: &[Taken]| {
+        (bags, words) = (bags + 1, words + 2 * taken.len());
+        room_for(bags)?;
+        if words > MOST_WORDS {
+            let message = "listing subsets may take 21,000,000 items in all";
+            return Err(Fault::limit(message, "take subsets of fewer items"));
+        }
+        visit(taken);
+        Ok(())
+    };
+    let total: i64 = entries.iter().map(|entry| entry.1).sum();
+    let mut path: Vec<Taken> = Vec::with_capacity(entries.len());
+    let (mut entry, mut ahead, mut wanted) = (0, total, size.unwrap_or(total));
+    if size.is_none_or(|size| size == 0) {
+        list(&[])?;
+    }
+    loop {
+        if wanted > 0 && ahead >= size.map_or(1, |_| wanted) {
+            let (count, depth) = (entries[entry].1, path.len());
+            let copies = count.min(wanted);
+            (ahead, wanted) = (ahead - count, wanted - copies);
+            path.push(Taken { entry, copies, ahead });
+            let first = if size.is_none() { 1 } else { copies + Word::from(wanted > 0) };
+            for copies in first..copies + 1 {
+                path[depth].copies = copies;
+                list(&path)?;
             }
+            entry += 1;
+            continue;
+        }
+        let Some(last) = path.last_mut() else { return Ok(()) };
+        (entry, ahead) = (last.entry + 1, last.ahead);
+        // If one copy fewer cannot be made up for, no fewer can.
+        let put_back = if size.is_some() && ahead <= wanted { last.copies } else { 1 };
+        (last.copies, wanted) = (last.copies - put_back, wanted + put_back);
+        if last.copies == 0 {
+            path.pop();
         }
     }
 }

@@ -1,9 +1,6 @@
 //! Renaming values that a model cannot tell apart, so that states which differ only in them merge.
 
-use std::hash::BuildHasher;
-
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Fault, Heap, Word, is_small};
@@ -123,9 +120,7 @@ impl Heap {
                         };
                         let parts = self.words(item);
                         let others = (0..parts.len()).filter(|&other| other != part);
-                        let mixed = |hash: u64, other: usize| {
-                            FixedState::default().hash_one((hash, parts[other]))
-                        };
+                        let mixed = |hash: u64, other: usize| self.mixed(hash, parts[other]);
                         let hash = others.fold(mark as u64, mixed);
                         note(parts[part], &|sum| sum.wrapping_add(hash as Word));
                     }
@@ -133,6 +128,22 @@ impl Heap {
             }
         }
         traits
+    }
+
+    /// Takes a value into a hash. That orders states, so it is the same on every machine, and
+    /// whatever handle the value has.
+    fn mixed(&self, hash: u64, value: Word) -> u64 {
+        let mix = |hash: u64, word: Word| {
+            let product = u128::from(hash.rotate_left(23) ^ word as u64) * 0x9e37_79b9_7f4a_7c15;
+            (product as u64 ^ (product >> 64) as u64).wrapping_add(0x2545_f491_4f6c_dd1d)
+        };
+        if is_small(value) {
+            mix(hash, value)
+        } else if self.is_number(value) {
+            mix(hash, self.ratio(value).to_f64().to_bits() as Word)
+        } else {
+            self.words(value).iter().fold(mix(hash, 0), |hash, &word| self.mixed(hash, word))
+        }
     }
 
     fn renamed(

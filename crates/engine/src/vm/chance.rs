@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Trouble;
 use super::machine::{Machine, Next, Out};
+use super::solver::Table;
 use crate::ir::Op;
 use crate::opt::MOST_COLOURS;
 use crate::runtime::{Cmp, Fault, Heap, MOST_ITEMS, Word, is_small};
@@ -154,21 +155,7 @@ impl<W: Weight> Machine<'_, '_, W> {
         out: &mut Out<W>,
     ) -> Result<(), Trouble> {
         let place = &self.code.places[at];
-        let same =
-            |args: &[Word]| place.ins.iter().zip(args).all(|(&slot, &arg)| self.read(slot) == arg);
-        let table = match &self.recent[at] {
-            Some((args, table)) if same(args) => table.clone(),
-            _ => {
-                let mut args = self.recent[at].take().map(|recent| recent.0).unwrap_or_default();
-                args.clear();
-                args.extend(
-                    place.ins.iter().map(|&slot| self.solver.heap.keep(self.frame[slot as usize])),
-                );
-                let table = self.solver.table(self.unit, at, &args)?;
-                self.recent[at] = Some((args, table.clone()));
-                table
-            }
-        };
+        let table = self.table_at(at)?;
         if table.weight > 1 {
             self.solver.meter.spend(table.words() as u64)?;
         }
@@ -185,6 +172,28 @@ impl<W: Weight> Machine<'_, '_, W> {
             // Multiplying long factors branch by branch costs more than merging first.
             this.width = this.width.saturating_mul(table.weight);
             this.through(odds, &table.rows[index])
+        })
+    }
+
+    /// The table of a fork, for the arguments in the frame.
+    #[inline(always)]
+    pub(super) fn table_at(&mut self, at: usize) -> Result<Rc<Table<W>>, Trouble> {
+        let place = &self.code.places[at];
+        let same =
+            |args: &[Word]| place.ins.iter().zip(args).all(|(&slot, &arg)| self.read(slot) == arg);
+        Ok(match &self.recent[at] {
+            Some((args, table)) if same(args) => table.clone(),
+            _ => {
+                let mut args = self.recent[at].take().map(|recent| recent.0).unwrap_or_default();
+                args.clear();
+                args.extend(
+                    place.ins.iter().map(|&slot| self.solver.heap.keep(self.frame[slot as usize])),
+                );
+                let (key, table) = self.solver.table(self.unit, at, &args)?;
+                self.help.tell_of_table(key, &table);
+                self.recent[at] = Some((args, table.clone()));
+                table
+            }
         })
     }
 
@@ -215,7 +224,7 @@ pub fn listed_sides(low: Word, high: Word) -> Result<usize, Fault> {
 }
 
 /// One face for each run of faces that the tests treat alike, with how many it stands for.
-fn classes(
+pub fn classes(
     low: Word,
     high: Word,
     tests: impl Iterator<Item = (Cmp, Ratio)>,

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use oddsmith_core::Stage;
 
+use super::memo;
 use crate::analysis::flow;
 use crate::ir::Kind;
 use crate::ir::{Arg, Instr, LoopKind, Op, Reg, Unit};
@@ -12,6 +13,7 @@ use crate::runtime::{Cmp, FEW, Func, Heap, Word};
 pub type Slot = u32;
 
 /// `fast[n]` and `places[n]` both describe `unit.code[n]`.
+#[derive(Clone)]
 pub struct Code {
     pub unit: Unit,
     pub fast: Vec<Fast>,
@@ -67,6 +69,8 @@ pub enum Fast {
     IfNotEqual(Slot, Slot, u32),
     /// The head of a loop without chance in it.
     Turn,
+    /// The same inside runs that may be recalled, with the place where the outermost ends.
+    TurnInRun(u32),
     /// The head of a loop with chance in it, where plays merge.
     Merge,
     Die,
@@ -82,7 +86,7 @@ pub enum Fast {
     Other,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Place {
     pub ins: Box<[Slot]>,
     pub outs: Box<[Slot]>,
@@ -199,15 +203,12 @@ impl Code {
             places.push(place);
         }
         fuse(&unit, &live, &places, &mut fast);
+        let memos = memo::link(&unit, &mut fast);
         let params = unit.params.iter().map(|&reg| slot(Arg::Reg(reg))).collect();
         let size = loops
             .iter()
             .map(|run| size_of_loop(&unit, &flow::carried(&unit, &live, run), run.start))
             .max();
-        let memos = fast.iter().fold(0, |count, fast| match *fast {
-            Fast::Recall(id, _) => count.max(id as usize + 1),
-            _ => count,
-        });
         Code { unit, fast, places, frame, params, size: size.unwrap_or(Size::Finite), memos }
     }
 }
@@ -218,13 +219,6 @@ fn fuse(unit: &Unit, live: &[flow::Regs], places: &[Place], fast: &mut [Fast]) {
         match fast[at] {
             Fast::Jump(to) if matches!(fast[to as usize], Fast::Merge | Fast::FixedEnd) => {
                 fast[at] = Fast::Leave(to)
-            }
-            Fast::Recall(id, _) => {
-                let end = (at..fast.len())
-                    .find(|&end| matches!(fast[end], Fast::Remember(own) if own == id));
-                // A run that always faults has no end.
-                fast[at] =
-                    end.map_or(Fast::Jump(at as u32 + 1), |end| Fast::Recall(id, end as u32));
             }
             Fast::Apply(Func::Insert) => {
                 let (insert, next) = (&unit.code[at], &unit.code[at + 1]);

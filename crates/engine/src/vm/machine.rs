@@ -5,21 +5,23 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use oddsmith_core::{
-    Detail, End, Game, Mass, Move, Moves, Odds, Player, Ratio, Stage, Target, Via, Weight,
+    Detail, End, Game, LaneMoves, Mass, Move, Moves, Odds, Player, Ratio, Stage, Target, Via,
+    Weight,
 };
 
 use super::Trouble;
 use super::code::{Code, Fast, Size, Slot};
-use super::run::{SCRATCH_IN_A_STEP, TURNS_IN_A_STEP, run};
+use super::crew::Help;
+use super::lanes::Lanes;
+use super::run::{Turns, run};
 use super::solver::{Solver, Table};
 use super::trace::Log;
 use crate::ir::{Op, UnitId};
-use crate::runtime::{FEW, Fault, Key, Unpacker, Word, is_small};
+use crate::runtime::{FEW, Key, Unpacker, Word, is_small};
 
 /// Once a step has forked this many ways, its plays merge before they fork again.
-const WIDE: u32 = 8;
+pub(super) const WIDE: u32 = 8;
 const MANY_OPTIONS: usize = 6;
-const MOST_TURNS_WITHOUT_CHANCE: u64 = 100_000_000;
 /// A move changes a tally by less than this, so that no play's total can overflow.
 pub const LARGEST_SHIFT: i64 = 1 << 36;
 
@@ -50,13 +52,17 @@ pub struct Machine<'s, 'a, W> {
     shift: i64,
     factor: Option<Rc<Mass<W>>>,
     pub(super) width: u32,
-    ends: HashMap<Key, End>,
+    pub(super) ends: HashMap<Key, End>,
     fixed_ends: Vec<Option<End>>,
     /// Values put aside while the branches of forks run.
-    saved: Vec<Word>,
+    pub(super) saved: Vec<Word>,
+    /// Where the scratch space of the step begins, and that of the branch being followed.
     scratch_base: usize,
-    turns: u32,
-    turns_without_chance: u64,
+    pub(super) branch_base: usize,
+    pub(super) turns: Turns,
+    pub(super) turns_without_chance: u64,
+    pub(super) help: Help<W>,
+    pub(super) lanes: Lanes,
 }
 
 /// The last arguments that a fork looked a table up with, and the table.
@@ -68,7 +74,10 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     pub fn new(solver: &'s mut Solver<'a, W>, unit: UnitId) -> Machine<'s, 'a, W> {
         let code = &solver.codes[unit];
         Machine {
+            help: Help::new(solver.meter),
+            lanes: Lanes::new(solver.meter),
             scratch_base: solver.heap.mark(),
+            branch_base: solver.heap.mark(),
             solver,
             code,
             endings: Vec::new(),
@@ -84,7 +93,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             ends: HashMap::default(),
             fixed_ends: vec![None; code.fast.len()],
             saved: Vec::new(),
-            turns: 0,
+            turns: Turns::default(),
             turns_without_chance: 0,
         }
     }
@@ -109,6 +118,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     pub fn load(&mut self, state: &Key) -> usize {
         self.solver.heap.release(self.scratch_base);
         self.solver.runs += 1;
+        self.branch_base = self.scratch_base;
         let (at, frame) = (state.site(), &mut self.frame[..]);
         let place = &self.code.places[at];
         if let (Some(slots), Some(words)) = (&place.few, state.few()) {
@@ -148,7 +158,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
     /// Takes a step from the state that is loaded.
     #[inline(always)]
     pub fn step_from(&mut self, at: usize, out: &mut Out<W>) -> Result<(), Trouble> {
-        self.solver.meter.spend(16 * u64::from(std::mem::take(&mut self.turns)))?;
+        self.solver.meter.spend(16 * self.turns.take())?;
         (self.width, self.shift, self.factor) = (1, 0, None);
         self.may_choose = self.joins_choices;
         let from = match self.code.fast[at] {
@@ -322,6 +332,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             }
             Fast::Recall(..) => {}
             Fast::Remember(id) => self.remember(*at, id as usize),
+            Fast::TurnInRun(end) => return self.finish_run(at, end as usize),
             _ => return self.operate(*at, odds, out),
         }
         Ok(Next::GoOn)
@@ -336,7 +347,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                 self.tally(self.read(place.ins[0]), times)?;
                 Next::GoOn
             }
-            Op::End | Op::EndWithTally | Op::EndElsewhere => Next::End(self.end(at)),
+            Op::End | Op::EndWithTally | Op::EndElsewhere => Next::End(self.end(at)?),
             Op::Coarsen(_) | Op::Relabel(_) | Op::Orbits(_) | Op::Forget | Op::Orders => {
                 self.reshape(at)?;
                 Next::GoOn
@@ -356,28 +367,6 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             _ if self.width >= WIDE => Next::Stop,
             _ => self.chance(at, odds, out)?,
         })
-    }
-
-    /// Stops a loop without chance now and then, which frees its scratch space and shows whether
-    /// it has come back to a state.
-    fn turn(&mut self, at: usize) -> Result<Next, Trouble> {
-        self.turns += 1;
-        let scratch = self.solver.heap.mark() - self.scratch_base;
-        if self.turns < TURNS_IN_A_STEP && scratch < SCRATCH_IN_A_STEP {
-            return Ok(Next::GoOn);
-        }
-        self.solver.runs += 1;
-        let work = u64::from(std::mem::take(&mut self.turns)).max(scratch as u64 / 16);
-        self.turns_without_chance += work;
-        self.solver.meter.spend(16 * work)?;
-        if self.turns_without_chance > MOST_TURNS_WITHOUT_CHANCE {
-            let fault = Fault::limit(
-                "a loop may take 100,000,000 turns without a roll",
-                "check that this loop ends",
-            );
-            return Err(Trouble::at(fault, self.code.unit.code[at].span));
-        }
-        Ok(Next::Stop)
     }
 
     fn tally(&mut self, value: Word, times: &Ratio) -> Result<(), Trouble> {
@@ -406,9 +395,9 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
         Ok(())
     }
 
-    fn end(&mut self, at: usize) -> End {
+    pub(super) fn end(&mut self, at: usize) -> Result<End, Trouble> {
         if let (Fast::FixedEnd, Some(end)) = (self.code.fast[at], self.fixed_ends[at]) {
-            return end;
+            return Ok(end);
         }
         let (op, ins, heap) =
             (&self.code.unit.code[at].op, &self.code.places[at].ins, &mut *self.solver.heap);
@@ -418,18 +407,26 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
             sort,
             ins.iter().map(|&slot| (self.frame[slot as usize], false)),
         );
-        let end = *self.ends.entry(key).or_insert_with(|| {
-            self.endings.push(match op {
-                Op::EndWithTally => Ending::Tally,
-                Op::EndElsewhere => Ending::Elsewhere,
-                _ => Ending::Values(
-                    ins.iter().map(|&slot| heap.keep(self.frame[slot as usize])).collect(),
-                ),
-            });
-            End(End::FIRST.0 + self.endings.len() as u32 - 1)
-        });
+        let end = match self.ends.get(&key) {
+            Some(&end) => end,
+            None => self.new_end(at, key)?,
+        };
         self.fixed_ends[at] = Some(end);
-        end
+        Ok(end)
+    }
+
+    fn new_end(&mut self, at: usize, key: Key) -> Result<End, Trouble> {
+        self.solver.refuse_if_helping()?;
+        let end = End(End::FIRST.0 + self.endings.len() as u32);
+        let values = self.code.places[at].ins.iter().map(|&slot| self.frame[slot as usize]);
+        self.endings.push(match self.code.unit.code[at].op {
+            Op::EndWithTally => Ending::Tally,
+            Op::EndElsewhere => Ending::Elsewhere,
+            _ => Ending::Values(values.map(|word| self.solver.heap.keep(word)).collect()),
+        });
+        self.help.tell_of_end(&key, end);
+        self.ends.insert(key, end);
+        Ok(end)
     }
 
     /// Runs each branch of the fork at `at`. `branch` sets the fork's results and gives its odds.
@@ -457,7 +454,7 @@ impl<'s, 'a, W: Weight> Machine<'s, 'a, W> {
                     self.frame[slot as usize] = word;
                 }
             }
-            (self.width, self.shift) = (width, shift);
+            (self.width, self.shift, self.branch_base) = (width, shift, scratch);
             // Every branch ends in a move, which takes the factor with it.
             if factor.is_some() {
                 self.factor.clone_from(&factor);
@@ -517,9 +514,32 @@ impl<W: Weight> Game<W> for Machine<'_, '_, W> {
 
     #[inline]
     fn step(&mut self, state: &Key, out: &mut Out<W>) -> Result<(), Trouble> {
+        if self.help.has_crew() && self.take_from_crew(state, out)? {
+            return Ok(());
+        }
         let at = self.load(state);
         self.solver.observe(self.unit, at, state)?;
         self.step_from(at, out)
+    }
+
+    #[inline(always)]
+    fn lanes(&mut self, state: &Key, count: usize) -> usize {
+        if W::ROUNDS {
+            self.lanes.for_states(self.code, state.site(), count, self.solver.meter)
+        } else {
+            0
+        }
+    }
+
+    fn step_lanes(&mut self, states: &[Key], out: &mut LaneMoves<Key, W>) -> Result<bool, Trouble> {
+        if W::ROUNDS { self.step_side_by_side(states, out) } else { Ok(false) }
+    }
+
+    #[inline(always)]
+    fn foresee<'k>(&mut self, place: usize, row: impl Fn(usize) -> Option<&'k Key>) {
+        if self.help.is_due(self.solver.meter) {
+            self.share_out(place, &row);
+        }
     }
 
     #[inline]

@@ -1,10 +1,14 @@
 //! The tables behind [`Op::Recall`](crate::ir::Op::Recall). One that does not pay is set aside for a
 //! while, so that the optimiser can offer more of them than it is sure of.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use oddsmith_core::Weight;
 
 use super::Machine;
+use super::code::Fast;
+use crate::ir::{Arg, Op, Unit};
 use crate::runtime::{Key, Word, is_scratch, kept_index};
 
 /// A miss costs a table one credit, and a hit earns it `HIT`.
@@ -50,6 +54,56 @@ impl Memo {
             pause: FIRST_PAUSE,
         }
     }
+}
+
+/// Gives each run its end and its table, and says how many tables there are. Runs that differ only
+/// in their registers, as a function's do wherever it is called, share one.
+pub fn link(unit: &Unit, fast: &mut [Fast]) -> usize {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (start, instr) in unit.code.iter().enumerate() {
+        let Op::Recall { id } = instr.op else { continue };
+        // A run that always faults has no end.
+        let Some(end) = (start..fast.len()).find(|&end| unit.code[end].op == Op::Remember { id })
+        else {
+            fast[start] = Fast::Jump(start as u32 + 1);
+            continue;
+        };
+        let table = runs.iter().position(|other| are_alike(unit, other.clone(), start..end + 1));
+        let table = table.unwrap_or_else(|| {
+            runs.push(start..end + 1);
+            runs.len() - 1
+        }) as u32;
+        (fast[start], fast[end]) = (Fast::Recall(table, end as u32), Fast::Remember(table));
+        for fast in fast[start..end].iter_mut().filter(|fast| matches!(fast, Fast::Turn)) {
+            *fast = Fast::TurnInRun(end as u32);
+        }
+    }
+    runs.len()
+}
+
+fn are_alike(unit: &Unit, first: Range<usize>, second: Range<usize>) -> bool {
+    let (mut there, mut back) = (HashMap::default(), HashMap::default());
+    let mut is_twin = |(a, b): (Arg, Arg)| match (a, b) {
+        (Arg::Reg(a), Arg::Reg(b)) => {
+            *there.entry(a).or_insert(b) == b && *back.entry(b).or_insert(a) == a
+        }
+        _ => a == b,
+    };
+    let offset = second.start - first.start;
+    first.len() == second.len()
+        && unit.code[first].iter().zip(&unit.code[second]).all(|(a, b)| {
+            let outs = a.outs.iter().zip(&b.outs).map(|(&a, &b)| (Arg::Reg(a), Arg::Reg(b)));
+            let does_the_same = match (&a.op, &b.op) {
+                (Op::Head(_), Op::Head(_))
+                | (Op::Recall { .. }, Op::Recall { .. })
+                | (Op::Remember { .. }, Op::Remember { .. }) => true,
+                (a, b) => a == b,
+            };
+            does_the_same
+                && (a.ins.len(), a.outs.len()) == (b.ins.len(), b.outs.len())
+                && a.target.map(|to| to + offset) == b.target
+                && a.ins.iter().copied().zip(b.ins.iter().copied()).chain(outs).all(&mut is_twin)
+        })
 }
 
 impl<W: Weight> Machine<'_, '_, W> {

@@ -2,8 +2,11 @@
 
 mod chance;
 mod code;
+mod crew;
 mod features;
+mod lanes;
 mod learner;
+mod long_loops;
 mod machine;
 mod memo;
 mod pools;
@@ -43,6 +46,8 @@ pub enum Trouble {
     Bottomless,
     /// Turns have too little in common, or cycles, so the game must be stored whole.
     NoStages,
+    /// The step must be taken by the machine that a helper works for.
+    NotForHelpers,
     /// This call is to be solved first, from a shallower stack.
     Deeper(Box<solver::Request>),
 }

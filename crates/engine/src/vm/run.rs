@@ -7,7 +7,28 @@ use crate::runtime::{Func, Heap, Word, is_handle, is_small};
 
 /// Turns of loops without chance that one step takes, and scratch words that they may use.
 pub const TURNS_IN_A_STEP: u32 = 4096;
+pub const TURNS_IN_RUNS: u32 = 4 * TURNS_IN_A_STEP;
 pub const SCRATCH_IN_A_STEP: usize = 1 << 20;
+
+/// The turns of loops without chance that a step has taken.
+#[derive(Clone, Copy, Default)]
+pub struct Turns {
+    pub plain: u32,
+    /// Those inside runs that may be recalled, which never end a step.
+    pub in_runs: u32,
+}
+
+impl Turns {
+    /// With these, running stops at every head.
+    pub const ALL: Turns = Turns { plain: TURNS_IN_A_STEP, in_runs: TURNS_IN_RUNS };
+
+    /// Their count, which starts again from 0.
+    #[inline]
+    pub fn take(&mut self) -> u64 {
+        let Turns { plain, in_runs } = std::mem::take(self);
+        u64::from(plain) + u64::from(in_runs)
+    }
+}
 
 /// Runs from `at` to the next fork, tally, end or place where plays merge, and gives its place. It
 /// counts the `turns` of other loops, and stops at their heads too once a step has had its share.
@@ -17,7 +38,7 @@ pub fn run(
     frame: &mut [Word],
     heap: &mut Heap,
     mut at: usize,
-    turns: &mut u32,
+    turns: &mut Turns,
 ) -> Result<usize, Trouble> {
     macro_rules! compute {
         ($func:expr, $out:ident, $left:ident, $right:ident, |$a:ident, $b:ident| $fast:expr) => {{
@@ -58,11 +79,18 @@ pub fn run(
             Fast::IfNotLess(a, b, to) => jump_if(!less(a, b), to),
             Fast::IfEqual(a, b, to) => jump_if(equal(a, b), to),
             Fast::IfNotEqual(a, b, to) => jump_if(!equal(a, b), to),
-            Fast::Turn if *turns < TURNS_IN_A_STEP && heap.mark() < SCRATCH_IN_A_STEP => {
-                *turns += 1;
+            Fast::Turn if turns.plain < TURNS_IN_A_STEP && heap.mark() < SCRATCH_IN_A_STEP => {
+                turns.plain += 1;
+                next
+            }
+            Fast::TurnInRun(_)
+                if turns.in_runs < TURNS_IN_RUNS && heap.mark() < SCRATCH_IN_A_STEP =>
+            {
+                turns.in_runs += 1;
                 next
             }
             Fast::Turn
+            | Fast::TurnInRun(_)
             | Fast::Recall(..)
             | Fast::Remember(_)
             | Fast::Merge

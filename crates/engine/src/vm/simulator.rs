@@ -6,7 +6,7 @@ use oddsmith_core::{Control, Random};
 use super::chance::{self, coin, empty_bag, nothing_to_pick};
 use super::code::{Code, Fast, Place};
 use super::learner::{Offer, Player};
-use super::run::{TURNS_IN_A_STEP, run};
+use super::run::{Turns, run};
 use super::{Strategy, Trouble};
 use crate::ir::{Fold, Op, Source, UnitId};
 use crate::runtime::{Fault, Func, Heap, MOST_ITEMS, Need, Packer, Word};
@@ -133,10 +133,10 @@ impl<'a> Simulator<'a> {
         let mut callers: Vec<(&Code, usize, usize, f64)> = Vec::new();
         let (mut code, mut base, mut at) = (&self.codes[unit], self.enter(unit, args), 0);
         loop {
-            at = run(code, &mut self.stack[base..], self.heap, at, &mut { TURNS_IN_A_STEP })?;
+            at = run(code, &mut self.stack[base..], self.heap, at, &mut { Turns::ALL })?;
             let (instr, place) = (&code.unit.code[at], &code.places[at]);
             match (code.fast[at], &instr.op) {
-                (Fast::Turn | Fast::Merge, Op::Head(_)) => {
+                (Fast::Turn | Fast::TurnInRun(_) | Fast::Merge, Op::Head(_)) => {
                     let open = instr.is_unbounded_loop();
                     self.turn(open, (base == 0).then_some(at))?;
                 }
@@ -206,7 +206,7 @@ impl<'a> Simulator<'a> {
     fn look_around(&mut self) -> Result<(), Trouble> {
         // A die's caller holds handles of its own.
         if self.heap.mark() > 1 << 16 && self.dice_depth == 0 {
-            self.heap.compact(&mut self.stack);
+            self.heap.compact(0, &mut self.stack);
         }
         self.control.allow(self.heap.bytes() + 8 * self.stack.len() as u64)?;
         if self.turns.is_multiple_of(64 * BETWEEN_CHECKS) {

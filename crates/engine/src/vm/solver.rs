@@ -75,11 +75,13 @@ pub struct Solver<'a, W> {
     /// Counts each state that is loaded and each branch that is broken off, so that code which
     /// finds it unchanged has run straight on.
     pub(super) runs: u64,
-    forks: HashMap<Key, Rc<Table<W>>>,
+    /// Whether it works for another machine, which alone makes tables and ends.
+    pub(super) is_helping: bool,
+    pub(super) forks: HashMap<Key, Rc<Table<W>>>,
     units: HashMap<Key, Result<Rc<Table<W>>, Trouble>>,
     guides: Vec<Guide>,
     under_way: HashSet<Key>,
-    nesting: usize,
+    pub(super) nesting: usize,
     /// What the tables take.
     pub(super) bytes: u64,
 }
@@ -125,6 +127,7 @@ impl<'a, W: Weight> Solver<'a, W> {
             dice: Dice::default(),
             memos: codes.iter().map(|code| vec![Memo::new(); code.memos]).collect(),
             runs: 0,
+            is_helping: false,
             forks: HashMap::default(),
             units: HashMap::default(),
             guides: vec![Guide::default(); codes.len()],
@@ -182,6 +185,10 @@ impl<'a, W: Weight> Solver<'a, W> {
         }
     }
 
+    pub(super) fn refuse_if_helping(&self) -> Result<(), Trouble> {
+        if self.is_helping { Err(Trouble::NotForHelpers) } else { Ok(()) }
+    }
+
     /// Accounts for a state about to be stepped.
     #[inline]
     pub(super) fn observe(&mut self, unit: UnitId, at: usize, state: &Key) -> Result<(), Trouble> {
@@ -221,17 +228,18 @@ impl<'a, W: Weight> Solver<'a, W> {
         self.packer.pack(self.heap, site as u32, words.map(|word| (word, false)))
     }
 
-    /// The branches of the fork at a place, for arguments that are kept.
+    /// The branches of the fork at a place, for arguments that are kept, and the key that they are known by.
     pub(super) fn table(
         &mut self,
         unit: UnitId,
         at: usize,
         args: &[Word],
-    ) -> Result<Rc<Table<W>>, Trouble> {
+    ) -> Result<(Key, Rc<Table<W>>), Trouble> {
         let key = self.key(at, unit, args);
         if let Some(table) = self.forks.get(&key) {
-            return Ok(table.clone());
+            return Ok((key, table.clone()));
         }
+        self.refuse_if_helping()?;
         let instr = &self.codes[unit].unit.code[at];
         let table = match instr.op {
             Op::Call { unit, times: None | Some(1) } => self.unit_table(unit, args)?,
@@ -264,8 +272,8 @@ impl<'a, W: Weight> Solver<'a, W> {
             self.account(&table)?;
         }
         self.bytes += 48;
-        self.forks.insert(key, table.clone());
-        Ok(table)
+        self.forks.insert(key.clone(), table.clone());
+        Ok((key, table))
     }
 
     pub(super) fn account(&mut self, table: &Table<W>) -> Result<(), Trouble> {

@@ -120,3 +120,12 @@ fn a_game_that_is_won_by_two_is_exact() {
     let game = "let (a, b) = (0, 0); while max(a, b) < 4 or abs(a - b) < 2 { if chance(2/3) { a += 1 } else { b += 1 } }; a > b";
     assert_eq!(odds(game), "false: 35/243, true: 208/243");
 }
+
+#[test]
+fn a_loop_that_fills_the_scratch_space_keeps_the_lists_of_later_branches() {
+    // The first turn adds two ones, and the others only turn the list round.
+    let source = "let base = [d2, 5, 7]; let xs = base + [d3]
+        for i in 1..9000 { xs = (xs + repeat(i % 3, 400))[0..5].reverse() }
+        xs.sum() + base[0]";
+    assert_eq!(odds(source), "17: 1/6, 18: 1/6, 19: 1/3, 20: 1/6, 21: 1/6");
+}

@@ -6,6 +6,7 @@ mod examples;
 mod extremes;
 mod foresight;
 mod generator;
+mod large;
 mod limits;
 mod messages;
 mod naive;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::Choosing;
 use super::goal::{Goal, Trend};
-use crate::graph::{Graph, To, components};
+use crate::graph::{To, Topology, components};
 use crate::{Halt, Meter};
 
 /// No node, option or group.
@@ -65,8 +65,8 @@ pub struct Loops {
 
 impl<'a> Arena<'a> {
     /// `place` gives each of `nodes` its position, and any other [`NONE`].
-    pub fn new<G, W: Choosing>(
-        graph: &Graph<G>,
+    pub fn new<W: Choosing>(
+        graph: &Topology,
         goal: &Goal<W>,
         allowed: &[bool],
         nodes: impl ExactSizeIterator<Item = u32>,
@@ -111,8 +111,8 @@ impl<'a> Arena<'a> {
         Ok(arena)
     }
 
-    pub fn whole<G, W: Choosing>(
-        graph: &Graph<G>,
+    pub fn whole<W: Choosing>(
+        graph: &Topology,
         goal: &Goal<W>,
         allowed: &[bool],
         meter: &'a Meter<'a>,

@@ -8,7 +8,7 @@ use super::goal::Goal;
 use super::iterate::{LARGE, Record};
 use super::{Choosing, successors};
 use crate::graph::components::components_from;
-use crate::graph::{Components, Edge, Graph, To};
+use crate::graph::{Components, Edge, To, Topology};
 use crate::{End, Halt, Meter};
 
 pub struct Solution<W> {
@@ -25,15 +25,15 @@ pub struct Solution<W> {
     /// By node, its position in the component at hand.
     places: Vec<u32>,
     words: u64,
-    iteration: Record,
+    pub iteration: Record,
 }
 
 impl<W: Choosing> Solution<W> {
     /// Finds the best of the `allowed` options wherever play can go from `roots`. Exact values
     /// are found only for the `wanted` nodes and for choices that floats cannot settle. `parts` are
     /// the components of the whole graph, if they are at hand.
-    pub fn new<G>(
-        graph: &Graph<G>,
+    pub fn new(
+        graph: &Topology,
         goal: Goal<W>,
         allowed: Vec<bool>,
         roots: &[u32],
@@ -64,6 +64,21 @@ impl<W: Choosing> Solution<W> {
         Ok(solution)
     }
 
+    /// Solves all of a part of a larger game, where iteration has this record so far.
+    pub fn of_part(
+        graph: &Topology,
+        goal: Goal<W>,
+        parts: Components,
+        iteration: Record,
+        meter: &Meter,
+    ) -> Result<Solution<W>, Halt> {
+        let picks = (0..graph.node_count() as u32).map(|node| graph.options(node).start).collect();
+        let unsolved = Solution::unsolved(goal, vec![true; graph.option_count()], picks, false);
+        let mut solution = Solution { iteration, ..unsolved };
+        solution.extend_by(graph, &[0], Some(parts), meter)?;
+        Ok(solution)
+    }
+
     fn unsolved(
         goal: Goal<W>,
         kept: Vec<bool>,
@@ -87,18 +102,13 @@ impl<W: Choosing> Solution<W> {
     }
 
     /// Solves every node that the kept options can lead to from `roots`.
-    pub fn extend<G>(
-        &mut self,
-        graph: &Graph<G>,
-        roots: &[u32],
-        meter: &Meter,
-    ) -> Result<(), Halt> {
+    pub fn extend(&mut self, graph: &Topology, roots: &[u32], meter: &Meter) -> Result<(), Halt> {
         self.extend_by(graph, roots, None, meter)
     }
 
-    fn extend_by<G>(
+    fn extend_by(
         &mut self,
-        graph: &Graph<G>,
+        graph: &Topology,
         roots: &[u32],
         parts: Option<Components>,
         meter: &Meter,
@@ -133,13 +143,13 @@ impl<W: Choosing> Solution<W> {
         Ok(())
     }
 
-    pub fn kept_of<G>(&self, graph: &Graph<G>, node: u32) -> impl Iterator<Item = u32> + Clone {
+    pub fn kept_of(&self, graph: &Topology, node: u32) -> impl Iterator<Item = u32> + Clone {
         graph.options(node).filter(|&option| self.kept[option as usize])
     }
 
     /// An option's gains and the values it leads to. Those in the component at hand are still 0.
     #[inline]
-    pub fn worth_of<G>(&self, graph: &Graph<G>, option: u32) -> W {
+    pub fn worth_of(&self, graph: &Topology, option: u32) -> W {
         let mut sum = W::zero();
         for edge in graph.edges(option) {
             let step = &self.goal.steps[edge.via as usize];
@@ -153,7 +163,7 @@ impl<W: Choosing> Solution<W> {
     }
 
     /// Written out, since the search keeps one for each node on its path and `flat_map` is bulky.
-    fn unsolved_successors<G>(&self, graph: &Graph<G>, node: u32) -> impl Iterator<Item = u32> {
+    fn unsolved_successors(&self, graph: &Topology, node: u32) -> impl Iterator<Item = u32> {
         let (mut options, mut edges) = (graph.options(node), [].iter());
         std::iter::from_fn(move || {
             loop {
@@ -166,14 +176,14 @@ impl<W: Choosing> Solution<W> {
         })
     }
 
-    fn loops_at<G>(&self, graph: &Graph<G>, node: u32) -> bool {
+    fn loops_at(&self, graph: &Topology, node: u32) -> bool {
         graph.successors(node).any(|to| to == node)
             && self
                 .kept_of(graph, node)
                 .any(|option| successors(graph, option).any(|to| to == node))
     }
 
-    fn solve_node<G>(&mut self, graph: &Graph<G>, node: u32, worths: &mut Vec<(u32, W)>) {
+    fn solve_node(&mut self, graph: &Topology, node: u32, worths: &mut Vec<(u32, W)>) {
         if graph.options(node).len() == 1 {
             self.values[node as usize] = self.worth_of(graph, self.picks[node as usize]);
             return;
@@ -204,7 +214,7 @@ impl<W: Choosing> Solution<W> {
     /// The nodes from the last that was found to the first, unless clearly more links lead to a
     /// later node that way. Iteration carries news along the others at once, and this order is
     /// also that of the graph in memory.
-    fn latest_first<G>(&mut self, graph: &Graph<G>, nodes: &[u32]) -> Option<Vec<u32>> {
+    fn latest_first(&mut self, graph: &Topology, nodes: &[u32]) -> Option<Vec<u32>> {
         (0..).zip(nodes).for_each(|(place, &node)| self.places[node as usize] = place);
         let (mut sorted, mut late) = (nodes.to_vec(), [0u64; 2]);
         sorted.sort_unstable_by(|a, b| b.cmp(a));
@@ -217,12 +227,7 @@ impl<W: Choosing> Solution<W> {
         (2 * late[1] <= 3 * late[0]).then_some(sorted)
     }
 
-    fn solve_cycle<G>(
-        &mut self,
-        graph: &Graph<G>,
-        nodes: &[u32],
-        meter: &Meter,
-    ) -> Result<(), Halt> {
+    fn solve_cycle(&mut self, graph: &Topology, nodes: &[u32], meter: &Meter) -> Result<(), Halt> {
         let latest_first =
             (nodes.len() >= LARGE).then(|| self.latest_first(graph, nodes)).flatten();
         let nodes = latest_first.as_deref().unwrap_or(nodes);

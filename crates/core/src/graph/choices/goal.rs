@@ -37,7 +37,12 @@ impl<W: Choosing> Goal<W> {
         if let Some(endless) = worth.get_mut(End::ENDLESS.index()) {
             *endless = W::zero();
         }
-        Goal { steps: graph.vias.iter().map(Step::tallied).collect(), worth, shared: false }
+        Goal::of(graph.vias.iter().map(Step::tallied).collect(), worth)
+    }
+
+    /// One that the players are opposed over.
+    pub fn of(steps: Vec<Step<W>>, worth: Vec<W>) -> Goal<W> {
+        Goal { steps, worth, shared: false }
     }
 
     /// The chance that play ends.
@@ -76,7 +81,7 @@ impl<W: Choosing> Step<W> {
         Step { chance: via.chance(), certain, gain: None, trend: Trend::default() }
     }
 
-    fn tallied(via: &Via<W>) -> Step<W> {
+    pub fn tallied(via: &Via<W>) -> Step<W> {
         let step = Step::plain(via);
         if !via.tallies() {
             return step;
@@ -102,7 +107,7 @@ impl<W: Choosing> Step<W> {
     }
 
     /// Adds this step's share of `value`.
-    #[inline]
+    #[inline(always)]
     pub fn carry(&self, sum: &mut W, value: &W) {
         if self.certain { sum.add(value) } else { sum.add_product(value, &self.chance) }
     }

@@ -5,7 +5,7 @@ use std::cmp::Ordering::{self, Greater, Less};
 use super::arena::{Arena, Attraction, NONE};
 use super::goal::{Goal, Trend};
 use super::{ChoiceError, Choosing};
-use crate::graph::{Components, Graph, To};
+use crate::graph::{Components, To, Topology};
 use crate::linear::System;
 use crate::{Halt, Meter, Player};
 
@@ -14,7 +14,7 @@ const QUICK_PASSES: usize = 24;
 
 /// By option: whether it and its node have finite values. An error unless `start` has.
 pub fn finite_options<W: Choosing>(
-    graph: &Graph<W>,
+    graph: &Topology,
     goal: &Goal<W>,
     parts: &Components,
     start: u32,
@@ -55,7 +55,7 @@ pub fn finite_options<W: Choosing>(
 }
 
 /// Whether one player makes all the choices, can leave every cycle, and has nothing to gain in one.
-fn nobody_would_stay<W: Choosing>(graph: &Graph<W>, goal: &Goal<W>, parts: &Components) -> bool {
+fn nobody_would_stay<W: Choosing>(graph: &Topology, goal: &Goal<W>, parts: &Components) -> bool {
     let plays =
         |player: Player| (0..graph.node_count() as u32).any(|node| graph.player(node) == player);
     let is_alone = |[own, other]: [Player; 2]| {

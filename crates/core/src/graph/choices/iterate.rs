@@ -10,7 +10,7 @@ use crate::{Float, Halt};
 /// A smaller cycle is quickly solved by elimination.
 pub const LARGE: usize = if cfg!(test) { 1 } else { 4_000 };
 /// In a smaller game every cycle is, and its bounds are tighter that way.
-const LARGE_GAME: usize = 20_000;
+pub const LARGE_GAME: usize = 20_000;
 const MOST_PASSES: usize = 1_500;
 /// Passes between two looks at the changes.
 const LOOK: usize = 3;
@@ -24,6 +24,7 @@ const WIDEST: f64 = 2e-10;
 const NEAR: f64 = 1e-8;
 
 /// How iteration has fared on the small cycles of a game, which tend to be alike.
+#[derive(Default)]
 pub struct Record {
     worked_last: Cell<bool>,
     /// A success earns one, and a failure costs more.

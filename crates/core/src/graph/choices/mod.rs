@@ -10,6 +10,7 @@ mod guess;
 mod improve;
 mod infinite;
 mod iterate;
+mod streaming;
 mod sure;
 #[cfg(test)]
 mod tests;
@@ -21,10 +22,11 @@ use std::cell::RefCell;
 use backward::Solution;
 pub use choosing::Choosing;
 use goal::Goal;
+pub use streaming::{Packed, Streamed};
 pub use sure::{Sureness, sureness};
 pub use turns::{Plans, Stage, Turns};
 
-use super::{Graph, To, components};
+use super::{Graph, To, Topology, components};
 use crate::{Control, Halt, Meter, Stop};
 
 /// Why a game has no best value to give.
@@ -99,12 +101,13 @@ pub fn best_play<W: Choosing>(
 
     let picks = ties::broken(graph, &solution, meter)?;
     let reached = reached(graph, start, &picks);
+    let is_tied = |node, too_close| ties::is_tied(graph, &solution, node, too_close, |to| to);
     Ok(BestPlay {
         value: solution.values[start as usize].clone(),
         stalls: solution.may_be_endless && ties::stalls(graph, &reached, &picks, meter)?,
         may_be_endless: solution.may_be_endless,
-        has_ties: reached.iter().any(|&node| ties::is_tied(graph, &solution, node, false)),
-        too_close: reached.into_iter().find(|&node| ties::is_tied(graph, &solution, node, true)),
+        has_ties: reached.iter().any(|&node| is_tied(node, false)),
+        too_close: reached.into_iter().find(|&node| is_tied(node, true)),
         picks: nodes.zip(picks).map(|(node, pick)| pick - graph.options(node).start).collect(),
         finite,
         solution: RefCell::new(solution),
@@ -127,7 +130,7 @@ impl<W: Choosing> BestPlay<W> {
     }
 }
 
-fn successors<G>(graph: &Graph<G>, option: u32) -> impl Iterator<Item = u32> {
+fn successors(graph: &Topology, option: u32) -> impl Iterator<Item = u32> {
     graph.edges(option).iter().filter_map(|edge| match edge.to() {
         To::Node(node) => Some(node),
         To::End(_) => None,
@@ -135,7 +138,7 @@ fn successors<G>(graph: &Graph<G>, option: u32) -> impl Iterator<Item = u32> {
 }
 
 /// The nodes that play can reach, nearest first.
-fn reached<G>(graph: &Graph<G>, start: u32, picks: &[u32]) -> Vec<u32> {
+fn reached(graph: &Topology, start: u32, picks: &[u32]) -> Vec<u32> {
     let mut seen = vec![false; graph.node_count()];
     seen[start as usize] = true;
     let (mut nodes, mut done) = (vec![start], 0);

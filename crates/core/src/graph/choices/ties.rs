@@ -2,11 +2,13 @@
 
 use std::cmp::Ordering::{self, Greater, Less};
 
+use smallvec::SmallVec;
+
 use super::Choosing;
 use super::arena::{Arena, NONE};
 use super::backward::Solution;
 use super::goal::Goal;
-use crate::graph::{Graph, To};
+use crate::graph::{Edge, Graph, To, Topology};
 use crate::{End, Float, Halt, Meter};
 
 /// By node, numbered across the graph: of the best options those likeliest to end the game, and
@@ -16,13 +18,10 @@ pub fn broken<W: Choosing>(
     solution: &Solution<W>,
     meter: &Meter,
 ) -> Result<Vec<u32>, Halt> {
-    let nodes = 0..graph.node_count() as u32;
     if !solution.may_be_endless {
-        let first = |node| solution.kept_of(graph, node).next();
-        return Ok(nodes
-            .map(|node| first(node).unwrap_or(solution.picks[node as usize]))
-            .collect());
+        return Ok(first_kept(graph, solution));
     }
+    let nodes = 0..graph.node_count() as u32;
     let tied: Vec<u32> = nodes.filter(|&n| solution.kept_of(graph, n).nth(1).is_some()).collect();
     if tied.is_empty() {
         return Ok(solution.picks.clone());
@@ -58,6 +57,12 @@ pub fn broken<W: Choosing>(
             return Ok(picks.iter().zip(&solution.picks).map(id).collect());
         }
     }
+}
+
+/// By node, the first of the best options.
+pub fn first_kept<W: Choosing>(graph: &Topology, solution: &Solution<W>) -> Vec<u32> {
+    let first = |(node, &pick)| solution.kept_of(graph, node).next().unwrap_or(pick);
+    (0..).zip(&solution.picks).map(first).collect()
 }
 
 /// Best strategies in which whoever is winning presses on, the same in either arithmetic.
@@ -166,21 +171,19 @@ pub fn stalls<W: Choosing>(
 }
 
 /// Whether the node has best options that lead to different places. With `too_close`, only those
-/// count that are not known to be equal.
+/// count that are not known to be equal. `same_as` gives one name to places that are one.
 pub fn is_tied<W: Choosing>(
-    graph: &Graph<W>,
+    graph: &Topology,
     solution: &Solution<W>,
     node: u32,
     too_close: bool,
+    same_as: impl Fn(To) -> To,
 ) -> bool {
     let mut options = solution.kept_of(graph, node);
     let (true, Some(first)) = (W::ROUNDS || !too_close, options.next()) else { return false };
     let places = |option| {
-        let place = |edge: &crate::graph::Edge| match edge.to() {
-            To::Node(node) => (false, node, edge.via),
-            To::End(end) => (true, end.0, edge.via),
-        };
-        let mut places: Vec<_> = graph.edges(option).iter().map(place).collect();
+        let place = |edge: &Edge| (same_as(edge.to()), edge.via);
+        let mut places: SmallVec<[_; 8]> = graph.edges(option).iter().map(place).collect();
         places.sort_unstable();
         places
     };

@@ -2,14 +2,14 @@
 
 use foldhash::HashMap;
 use oddsmith_core::graph::{Choosing, Explorer, Graph};
-use oddsmith_core::{Detail, Figure, Mass, Odds, Player, Weight};
+use oddsmith_core::{Exact, Figure, Float, Odds, Player, Weight};
 
 use super::{Attempt, Search, Solved};
 use crate::opt::{Pass, Seen};
 use crate::runtime::{Key, Unpacker};
-use crate::solution::Stats;
+use crate::solution::{Failure, Output};
 use crate::solve::decisions::{Opening, decision};
-use crate::solve::figures::{Arithmetic, Totals};
+use crate::solve::figures::Arithmetic;
 use crate::vm::{Machine, Strategy, Trouble};
 
 /// States before the first choices, beyond which those are not sought on their own.
@@ -18,14 +18,42 @@ const MOST_OPENING_STATES: usize = 100_000;
 /// What is needed for an answer, however it was found.
 pub struct Found<W> {
     pub value: W,
-    pub ends: Vec<Mass<W>>,
+    pub first: Result<Output, Failure>,
     /// For each choice of the opening that is shown, the worths of its options and the one taken.
     pub options: Vec<(Vec<W>, usize)>,
 }
 
+/// An arithmetic for best play. Some shortcuts are for floats alone.
+pub(super) trait Shortcuts: Arithmetic + Choosing {
+    fn in_floats(
+        _search: &Search,
+        _machine: &mut Machine<Self>,
+        _explorer: &mut Explorer<Key, Self>,
+        _seen: &HashMap<usize, Seen>,
+    ) -> Result<Option<Solved>, Trouble> {
+        Ok(None)
+    }
+}
+
+impl Shortcuts for Exact {}
+
+impl Shortcuts for Float {
+    fn in_floats(
+        search: &Search,
+        machine: &mut Machine<Float>,
+        explorer: &mut Explorer<Key, Float>,
+        seen: &HashMap<usize, Seen>,
+    ) -> Result<Option<Solved>, Trouble> {
+        match search.by_turns(machine.solver.heap, seen, machine.solver.meter)? {
+            None => search.by_streaming(machine, explorer, seen),
+            solved => Ok(solved),
+        }
+    }
+}
+
 impl Search<'_> {
     /// None if no way applies. `explorer` may then have gone further.
-    pub(super) fn shortcut<W: Arithmetic + Choosing>(
+    pub(super) fn shortcut<W: Shortcuts>(
         &self,
         machine: &mut Machine<W>,
         explorer: &mut Explorer<Key, W>,
@@ -38,27 +66,20 @@ impl Search<'_> {
         if let Some(solved) = self.by_symmetry::<W>(machine, budget)? {
             return Ok(Some(solved));
         }
-        if W::ROUNDS {
-            self.by_turns(machine.solver.heap, seen, machine.solver.meter)
-        } else {
-            Ok(None)
-        }
+        W::in_floats(self, machine, explorer, seen)
     }
 
     /// Merges states that differ only in names. That changes the order of options, so it will only
     /// do where no figure depends on which of several best options is taken.
-    fn by_symmetry<W: Arithmetic + Choosing>(
+    fn by_symmetry<W: Shortcuts>(
         &self,
         machine: &Machine<W>,
         budget: Option<u64>,
     ) -> Result<Option<Solved>, Trouble> {
         let has_collections =
             self.codes[0].unit.regs.iter().any(|register| register.kind.is_collection());
-        let Some(mut draft) = self
-            .draft
-            .clone()
-            .filter(|draft| has_collections && draft.optimiser.passes.has(Pass::Symmetry))
-        else {
+        let may_apply = has_collections && self.passes.has(Pass::Symmetry);
+        let Some(mut draft) = self.draft.as_ref().filter(|_| may_apply).cloned() else {
             return Ok(None);
         };
         (draft.optimiser.keeps_no_strategy, draft.optimiser.heap) =
@@ -66,7 +87,7 @@ impl Search<'_> {
         let mut search = Search { codes: Vec::new(), draft: None, ..*self };
         let passes = draft.optimiser.passes;
         let seen = search.compile(&mut draft, passes);
-        search.draft = None;
+        search.passes = passes.only(&[Pass::Streaming]);
         if !search.codes[0]
             .unit
             .code
@@ -104,24 +125,10 @@ impl Search<'_> {
             let worths = worths.into_iter().map(|worth| figure(worth, so_far)).collect();
             decisions.push(decision(machine, &states[node as usize], worths, taken, seen)?);
         }
-        let (mut totals, meter) = (Totals::new(self.scale), machine.solver.meter);
-        totals.add(
-            found.ends,
-            &machine.endings,
-            true,
-            false,
-            &self.job.model.kinds,
-            machine.solver.heap,
-        )?;
-        let (Ok(first), Some(value)) = (totals.output(self.job.summary)?, figure(found.value, 0))
-        else {
+        let (Ok(first), Some(value)) = (found.first, figure(found.value, 0)) else {
             return Ok(None);
         };
-        let mut stats = Stats {
-            states: meter.states.get(),
-            transitions: meter.transitions.get(),
-            ..Stats::default()
-        };
+        let mut stats = self.stats(machine.solver);
         stats.fired.add(pass, 1);
         let best = self.best_play(value, opening, decisions);
         Ok(Some(Solved {
@@ -132,10 +139,6 @@ impl Search<'_> {
             stats,
             depends_on_ties: false,
         }))
-    }
-
-    pub(super) fn detail(&self) -> Detail {
-        if self.job.summary || !self.wants_first { Detail::Moments } else { Detail::Outcomes }
     }
 }
 

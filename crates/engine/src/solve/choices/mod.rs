@@ -1,6 +1,8 @@
 //! Models with choices: best play for the first output, and every output under it.
 
 mod large;
+mod output;
+mod streaming;
 mod sure;
 mod turns;
 mod unbounded;
@@ -8,7 +10,7 @@ mod whole;
 
 use foldhash::HashMap;
 use oddsmith_core::forward::Horizon;
-use oddsmith_core::{End, Exact, Figure, Float, Halt, Odds, Ratio};
+use oddsmith_core::{End, Exact, Figure, Float, Halt, Odds, Ratio, Weight};
 
 use super::decisions::Opening;
 use super::figures::{Arithmetic, weight_of};
@@ -17,7 +19,7 @@ use super::{AS_WRITTEN, Answered, Draft, Job, add_stats, simulate};
 use crate::ir::{Goal, Op, Span};
 use crate::opt::{self, Pass, Passes, Seen};
 use crate::solution::{BestPlay, Decision, Failure, Mode, Output, Remark, Solution, Stats};
-use crate::vm::{self, Code, Ending, Machine, Settings, Size, Strategy, Trouble};
+use crate::vm::{self, Code, Ending, Machine, Settings, Size, Solver, Strategy, Trouble};
 
 /// Best play, and the first output if it was wanted.
 struct Solved {
@@ -39,6 +41,8 @@ struct Search<'a> {
     codes: Vec<Code>,
     /// What `codes` were compiled from, if they may be compiled another way.
     draft: Option<Draft>,
+    /// Says which shortcuts may be taken.
+    passes: Passes,
     scale: i64,
     wants_first: bool,
     wants_strategy: bool,
@@ -66,6 +70,7 @@ pub fn solve(
         goal,
         codes: Vec::new(),
         draft: None,
+        passes,
         scale: 1,
         wants_first,
         wants_strategy,
@@ -155,7 +160,9 @@ pub fn solve(
 impl Search<'_> {
     /// Gives what each choice depends on.
     fn compile(&mut self, draft: &mut Draft, passes: Passes) -> HashMap<usize, Seen> {
-        draft.optimiser.passes = passes;
+        // Of equally good options, one that leads back to the same state is not taken. So a state must
+        // never hold a variable that the goal does not read.
+        (self.passes, draft.optimiser.passes) = (passes, passes.with(Pass::Slice));
         self.draft = (!self.keeps_strategy()).then(|| draft.clone());
         let (mut slice, kinds, optimiser) =
             (draft.main.clone(), &self.job.model.kinds, &mut draft.optimiser);
@@ -181,6 +188,13 @@ impl Search<'_> {
         self.wants_strategy || self.job.question.strategy || !self.job.question.situation.is_empty()
     }
 
+    /// Takes the census, if there is one.
+    fn stats<W: Weight>(&self, solver: &mut Solver<W>) -> Stats {
+        let busiest = solver.census.take().and_then(|census| task::busiest(&census, solver.codes));
+        let [states, transitions] = solver.meter.counts();
+        Stats { states, transitions, busiest, ..Stats::default() }
+    }
+
     fn best_play(&self, value: Figure, first_met: &Opening, opening: Vec<Decision>) -> BestPlay {
         let mut code = self.job.model.main.code.iter();
         BestPlay {
@@ -197,12 +211,17 @@ impl Search<'_> {
 
     /// What each end is worth, in the tally's parts.
     fn worths<W: Arithmetic>(&self, machine: &Machine<W>) -> Vec<W> {
-        let own = machine.endings.iter().map(|ending| match ending {
-            Ending::Values(values) => machine.solver.heap.ratio(values[1]),
-            _ => Ratio::ZERO,
-        });
-        let all = std::iter::repeat_n(Ratio::ZERO, End::FIRST.index()).chain(own);
-        all.map(|worth| weight_of::<W>(worth).scaled(Odds::new(self.scale as u64, 1))).collect()
+        let ends = 0..End::FIRST.0 + machine.endings.len() as u32;
+        ends.map(|end| self.worth(machine, End(end))).collect()
+    }
+
+    fn worth<W: Arithmetic>(&self, machine: &Machine<W>, end: End) -> W {
+        let worth =
+            match end.index().checked_sub(End::FIRST.index()).map(|own| &machine.endings[own]) {
+                Some(Ending::Values(values)) => machine.solver.heap.ratio(values[1]),
+                _ => Ratio::ZERO,
+            };
+        weight_of::<W>(worth).scaled(Odds::new(self.scale as u64, 1))
     }
 
     fn warnings(&self, stalls: bool, too_close: Option<Span>) -> Vec<Remark> {

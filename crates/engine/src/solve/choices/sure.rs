@@ -60,7 +60,7 @@ impl Search<'_> {
                             .zip(picks)
                             .map(|((node, _), pick)| (worths(node), pick as usize))
                             .collect();
-                        let found = Found { value, ends, options };
+                        let found = Found { value, first: self.output_of(ends, machine)?, options };
                         return self.answer(
                             found,
                             (&first, &explorer.states),
@@ -92,7 +92,7 @@ impl Search<'_> {
                 )
         };
         let all_plain = self.codes.iter().all(|code| code.unit.code.iter().all(is_plain));
-        (all_plain && self.draft.as_ref()?.optimiser.passes.has(Pass::SureWins)).then_some(())?;
+        (all_plain && self.passes.has(Pass::SureWins)).then_some(())?;
         let wants_high = self.goal.0 == Goal::Maximize;
         let best_of = |end: &Instr| {
             let kind = end.ins[0].constant()?;

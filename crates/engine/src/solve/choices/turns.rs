@@ -52,14 +52,9 @@ impl Search<'_> {
         seen: &HashMap<usize, Seen>,
         meter: &Meter,
     ) -> Result<Option<Solved>, Trouble> {
-        let passes = self
-            .draft
-            .as_ref()
-            .map(|draft| draft.optimiser.passes)
-            .filter(|passes| passes.has(Pass::Stages));
-        let Some((main, staging)) =
-            passes.and_then(|passes| Staging::cut(&self.codes[0].unit, passes))
-        else {
+        let cut =
+            self.passes.has(Pass::Stages).then(|| Staging::cut(&self.codes[0].unit, self.passes));
+        let Some((main, staging)) = cut.flatten() else {
             return Ok(None);
         };
         let units = [main].into_iter().chain(self.codes[1..].iter().map(|code| code.unit.clone()));
@@ -128,7 +123,7 @@ impl Search<'_> {
         let (ends, is_tied) = turns.ends(self.detail(), meter)?;
         let found = Found {
             value,
-            ends,
+            first: self.output_of(ends, machine)?,
             options: shown.into_iter().map(|node| turns.options(node)).collect(),
         };
         let solved =

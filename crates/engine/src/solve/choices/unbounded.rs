@@ -16,6 +16,7 @@ const MOST_STATES: usize = 8_000_000;
 /// So it is from this many, if they lie in so narrow a band that fewer than `NARROW` are waiting.
 pub const FIRST_LOOK: usize = 2_000_000;
 const NARROW: usize = 100;
+const DEEP: usize = 100_000;
 
 impl Search<'_> {
     pub(super) fn looks_endless<W: Weight>(&self, explorer: &Explorer<Key, W>) -> bool {
@@ -68,6 +69,21 @@ impl Search<'_> {
             }
         }
         Err(self.unbounded())
+    }
+
+    /// Whether a depth-first search is likely to go down for ever, after a first look by breadth.
+    pub(super) fn looks_bottomless<W: Weight>(&self, explorer: &Explorer<Key, W>) -> bool {
+        self.most_states() < usize::MAX
+            && explorer.states.len() > NARROW * NARROW / 4
+            && explorer.waiting() < NARROW
+    }
+
+    /// Whether a depth-first search that has stepped so many states, and not finished `open` of them,
+    /// is better given up: the game is one great cycle, or the path may have no end.
+    pub(super) fn is_too_deep(&self, stepped: usize, open: usize) -> bool {
+        let most = self.most_states();
+        open > DEEP && open > stepped - stepped / 5
+            || most < usize::MAX && (open > FIRST_LOOK || stepped > most && open > DEEP / 10)
     }
 
     pub(super) fn most_states(&self) -> usize {

@@ -2,22 +2,27 @@
 
 use foldhash::HashMap;
 use oddsmith_core::forward::Horizon;
-use oddsmith_core::graph::{self, ChoiceError, Choosing, Explorer, Graph};
-use oddsmith_core::{Detail, End, Halt, Mass, Meter, Odds, Player, Weight};
+use oddsmith_core::graph::{self, ChoiceError, Explorer, Graph};
+use oddsmith_core::{Detail, End, Halt, Mass, Meter, Odds, Player};
 
+use super::large::Shortcuts;
+use super::output::{two_ends, value_fixes_all};
 use super::unbounded::FIRST_LOOK;
 use super::{Attempt, Search, Solved, choices};
-use crate::ir::{Kind, Span};
+use crate::ir::Span;
 use crate::opt::Seen;
 use crate::runtime::{Heap, Key, Unpacker};
-use crate::solution::{BestPlay, Failure, Output, Stats};
+use crate::solution::{BestPlay, Failure};
 use crate::solve::decisions::{Opening, decision};
-use crate::solve::figures::{self, Arithmetic, Totals};
-use crate::solve::{refusal, task};
+use crate::solve::figures::{self, Arithmetic};
+use crate::solve::refusal;
 use crate::vm::{Census, Machine, Solver, Strategy, Trouble};
 
+/// In a smaller game the outcomes are quickly found by following play, with tighter bounds.
+pub const LARGE: usize = 10_000;
+
 impl Search<'_> {
-    pub(super) fn attempt<W: Arithmetic + Choosing>(
+    pub(super) fn attempt<W: Shortcuts>(
         &self,
         heap: &mut Heap,
         seen: &HashMap<usize, Seen>,
@@ -115,11 +120,18 @@ impl Search<'_> {
         let too_close = best.too_close.map(|node| span_of(&states[node as usize], &mut machine));
         let warnings = self.warnings(best.stalls, too_close.transpose()?);
         let worths = self.worths(&machine);
-        let is_fixed = !observes && value_fixes_all(&graph, &worths, best.may_be_endless);
+        let tallies = graph.vias.iter().any(|via| via.tallies());
+        let plays =
+            |player| (0..graph.node_count() as u32).any(|node| graph.player(node) == player);
+        let ending_is_contested =
+            best.may_be_endless && plays(Player::Minimizer) && plays(Player::Maximizer);
+        let is_fixed = !observes && !tallies && !ending_is_contested && value_fixes_all(&worths);
         let depends_on_ties = best.has_ties && !is_fixed && best.too_close.is_none();
         graph.follow(&best.picks);
         let surely_ends = !best.may_be_endless && !observes;
-        let two_ends = surely_ends.then(|| two_ends(&graph, &worths, &best.value)).flatten();
+        let two_ends = (surely_ends && !tallies && graph.node_count() >= LARGE)
+            .then(|| two_ends(&graph.ends_from(0), &worths, &best.value))
+            .flatten();
         drop((best, states));
         if observes {
             match given_evidence(value, &graph, part, &meter)? {
@@ -127,22 +139,15 @@ impl Search<'_> {
                 None => return Ok(Err(figures::nothing_satisfies())),
             }
         }
-        let first = match self
-            .wants_first
-            .then(|| self.first_output(&graph, two_ends, &machine, &self.job.model.kinds, &meter))
-            .transpose()?
-            .transpose()
-        {
+        let output = || match two_ends {
+            Some(ends) => self.output_of(ends, &machine),
+            None => self.output_along(&graph, &machine),
+        };
+        let first = match self.wants_first.then(output).transpose()?.transpose() {
             Ok(first) => first,
             Err(failure) => return Ok(Err(failure)),
         };
-        let busiest = solver.census.and_then(|census| task::busiest(&census, &self.codes));
-        let stats = Stats {
-            states: meter.states.get(),
-            transitions: meter.transitions.get(),
-            busiest,
-            ..Stats::default()
-        };
+        let stats = self.stats(&mut solver);
         let value = value.figure().ok_or(Halt::NotInvertible)?;
         Ok(Ok(Solved {
             best: BestPlay { strategy: rows, ..self.best_play(value, &first_met, opening) },
@@ -152,36 +157,6 @@ impl Search<'_> {
             stats,
             depends_on_ties,
         }))
-    }
-
-    fn first_output<W: Arithmetic>(
-        &self,
-        graph: &Graph<W>,
-        known: Option<Vec<Mass<W>>>,
-        machine: &Machine<W>,
-        kinds: &[Kind],
-        meter: &Meter,
-    ) -> Result<Result<Output, Failure>, Trouble> {
-        let flow = |detail: Detail| {
-            graph::flow(graph, vec![(0, Mass::certain())], detail, meter).map(|flow| flow.ends)
-        };
-        let (unbounded, ends) = match known.map_or_else(|| flow(machine.solver.settings.detail), Ok)
-        {
-            Err(Halt::UnboundedTally) => (true, flow(Detail::Moments)?),
-            flow => (false, flow?),
-        };
-        let mut totals = Totals::new(self.scale);
-        totals.add(ends, &machine.endings, true, unbounded, kinds, machine.solver.heap)?;
-        if unbounded {
-            task::list_tally(
-                &mut totals,
-                graph,
-                &machine.endings,
-                self.job.question.tolerance,
-                meter,
-            )?;
-        }
-        totals.output(self.job.summary)
     }
 
     fn refused<W: Arithmetic>(
@@ -211,42 +186,9 @@ impl Search<'_> {
     }
 }
 
-/// Whether all best strategies have the same outcomes. Of two ends that are worth different amounts,
-/// the value and the chance of ending fix both.
-fn value_fixes_all<W: Choosing>(graph: &Graph<W>, worths: &[W], may_be_endless: bool) -> bool {
-    let plays = |player| (0..graph.node_count() as u32).any(|node| graph.player(node) == player);
-    let ending_is_contested =
-        may_be_endless && plays(Player::Minimizer) && plays(Player::Maximizer);
-    let ends_differ = match &worths[End::FIRST.index()..] {
-        [a, b] => a.compare(b).is_some_and(|order| order.is_ne()),
-        few => few.len() < 2,
-    };
-    ends_differ && !ending_is_contested && !graph.vias.iter().any(|via| via.tallies())
-}
-
 /// Of the choice that is made in a state.
-fn span_of<W: Arithmetic>(state: &Key, machine: &mut Machine<W>) -> Result<Span, Trouble> {
+pub fn span_of<W: Arithmetic>(state: &Key, machine: &mut Machine<W>) -> Result<Span, Trouble> {
     Ok(machine.code.unit.code[machine.choice_of(state)?.site()].span)
-}
-
-/// The mass at each end, if play surely comes to one of two: the value then says how often to which.
-fn two_ends<W: Arithmetic>(graph: &Graph<W>, worths: &[W], value: &W) -> Option<Vec<Mass<W>>> {
-    const LARGE: usize = 10_000;
-    (graph.node_count() >= LARGE && !graph.vias.iter().any(|via| via.tallies())).then_some(())?;
-    let [a, b] =
-        <[End; 2]>::try_from(graph.ends_from(0)).ok().filter(|ends| ends[0] >= End::FIRST)?;
-    let mut masses: Vec<_> = worths.iter().map(|_| Mass::None).collect();
-    for (end, other) in [(a, b), (b, a)] {
-        let (mut part, mut whole) = (value.clone(), worths[end.index()].clone());
-        part.sub(&worths[other.index()]);
-        whole.sub(&worths[other.index()]);
-        whole.size().filter(|whole| whole.approx().mantissa != 0.0)?;
-        let chance = part.mul(&whole.inverse()?);
-        // A small chance that is found by subtracting has few digits.
-        chance.size().filter(|size| size.error().log2() < size.approx().log2() - 26.0)?;
-        masses[end.index()] = Mass::Point(0, chance);
-    }
-    Some(masses)
 }
 
 /// The worth of the plays that are not discarded, from that of all plays; none if there are none.

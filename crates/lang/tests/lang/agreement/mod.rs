@@ -81,6 +81,8 @@ fn ask_within(program: &Program, question: Question, most: u64) -> Result<Soluti
         }
     });
     control.max_memory = 300 << 20;
+    // So that small models too use what only a long solve would set up.
+    control.warm_up = 0;
     oddsmith_lang::solve(program, &question, &control).inspect(|solved| {
         FIRED.lock().unwrap().extend(solved.stats.fired.iter().map(|fired| fired.0.name()))
     })
@@ -99,13 +101,11 @@ fn confirm(source: &str, turn: Option<u64>) -> Verdict<Confirmed> {
         let program = &checked.program;
         let plays = Plays::graph(program, MAX_NODES[usize::from(turn.is_some())]);
         let answer = ask_within(program, in_mode(Mode::Auto), patience(plays.is_complete()));
-        let confirmed = oracle::judge(program, &plays, &answer)?;
+        let confirmed = oracle::judge(source, program, &plays, &answer)?;
         match answer {
             // An overflow may or may not be reported, depending on what is asked.
             _ if plays.overflows() => {}
-            Ok(exact) if !plays.has_fault() => {
-                modes::agree_with(program, &exact, plays.is_complete(), turn)?
-            }
+            Ok(exact) if !plays.has_fault() => modes::agree_with(program, &exact, &plays, turn)?,
             Err(_) if plays.has_fault() && plays.is_complete() => modes::all_fault(program, turn)?,
             _ => {}
         }

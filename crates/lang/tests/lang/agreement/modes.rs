@@ -10,6 +10,7 @@ use oddsmith_lang::tree::Program;
 use super::figures::{PRIME, agree, bounds, is_zero, shown, value};
 use super::oracle::adds_up;
 use super::{Verdict, ask_within, in_mode, patience};
+use crate::naive::Plays;
 
 const PLAYS: u64 = 400;
 
@@ -61,10 +62,10 @@ pub fn is_whole(solution: &Solution) -> bool {
 pub fn agree_with(
     program: &Program,
     exact: &Solution,
-    few_states: bool,
+    plays: &Plays,
     turn: Option<u64>,
 ) -> Verdict {
-    let questions = questions(program);
+    let (questions, few_states) = (questions(program), plays.is_complete());
     let count = questions.len() + 3;
     for (_, question) in (3..).zip(questions).filter(|&(index, _)| is_due(turn, index, count)) {
         let compared = match ask_within(program, question.clone(), patience(few_states)) {
@@ -86,7 +87,7 @@ pub fn agree_with(
     if is_due(turn, 1, count) {
         passes_agree(program, exact, Passes::NONE)?;
     }
-    if is_due(turn, 2, count) { simulation_agrees(program, exact, few_states) } else { Ok(()) }
+    if is_due(turn, 2, count) { simulation_agrees(program, exact, plays) } else { Ok(()) }
 }
 
 /// Solves again with only these passes.
@@ -184,7 +185,8 @@ fn scale(output: &Output) -> f64 {
     numbers.map(|(x, p)| x.to_f64().powi(2) * p).sum()
 }
 
-fn simulation_agrees(program: &Program, exact: &Solution, few_states: bool) -> Verdict {
+fn simulation_agrees(program: &Program, exact: &Solution, plays: &Plays) -> Verdict {
+    let few_states = plays.is_complete();
     if exact.outputs.iter().any(|output| value(&output.endless) + value(&output.rest) > 1e-7) {
         return Ok(());
     }
@@ -195,6 +197,10 @@ fn simulation_agrees(program: &Program, exact: &Solution, few_states: bool) -> V
     ) {
         Ok(played) => played,
         Err(Failure::Cancelled) if !few_states => return Ok(()),
+        // Few states can still make for plays that go on for ages.
+        Err(Failure::Cancelled) if program.goal.is_none() && plays.estimate().rest > 0.01 => {
+            return Ok(());
+        }
         // The enumerator has not seen every play, and an overflow that no output needs may be told.
         Err(Failure::Fault { remark, .. })
             if !few_states && remark.message.starts_with("overflow") =>

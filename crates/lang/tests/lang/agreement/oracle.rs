@@ -13,6 +13,7 @@ use crate::naive::{Answer, Estimate, Plays, Value};
 const SLACK: f64 = 1e-11;
 
 pub fn judge(
+    source: &str,
     program: &Program,
     plays: &Plays,
     answer: &Result<Solution, Failure>,
@@ -21,7 +22,9 @@ pub fn judge(
         Ok(solution) => solution,
         Err(Failure::Fault { remark, .. }) => return judge_fault(program, plays, &remark.message),
         Err(failure) => {
-            ensure!(!plays.is_complete(), "a model with few states got {failure:?}");
+            let is_stated = matches!(failure, Failure::Limit { limit, .. }
+                if limit.message.contains("a tally that is too large or too fine") && has_extreme_number(source));
+            ensure!(!plays.is_complete() || is_stated, "a model with few states got {failure:?}");
             return Ok(Confirmed::Not);
         }
     };
@@ -43,6 +46,14 @@ pub fn judge(
             .map_err(|complaint| format!("{}: {complaint}", output.name))?;
     }
     Ok(if estimate.rest < 1e-6 { Confirmed::Closely } else { Confirmed::Loosely })
+}
+
+/// Whether a model writes a power, or a number of 2^28 or more, without which no tally passes its limits.
+fn has_extreme_number(source: &str) -> bool {
+    let mut numbers = source
+        .split(|symbol: char| !symbol.is_ascii_digit())
+        .filter_map(|digits| digits.parse().ok());
+    source.contains("**") || numbers.any(|number: f64| number >= f64::from(1 << 28))
 }
 
 /// Each reason for refusing a model is accepted only of a model that it can be true of.
@@ -152,7 +163,11 @@ fn fits(output: &Output, index: usize, naive: &Estimate) -> Verdict {
         return Ok(());
     };
     let ended: f64 = numbers.iter().map(|(_, p)| p).sum();
-    if naive.rest > 1e-6 || ended < 1e-3 {
+    // The enumerator's estimate is in doubles, and has no moments of numbers beyond them.
+    let is_beyond = |(x, _): &(_, _)| {
+        oddsmith_core::Value::as_number(x).is_some_and(|x| x.to_f64().powi(2).is_infinite())
+    };
+    if naive.rest > 1e-6 || ended < 1e-3 || output.outcomes.iter().any(is_beyond) {
         return Ok(());
     }
     let mean = numbers.iter().map(|(x, p)| x * p).sum::<f64>() / ended;
@@ -167,8 +182,6 @@ fn fits(output: &Output, index: usize, naive: &Estimate) -> Verdict {
                 if is_zero(&output.rest) { (value(figure), value(figure)) } else { bounds(figure) };
             matches!(figure, Figure::Partial(_)) || (low - slack..=high + slack).contains(&expected)
         };
-        // The enumerator's estimate is in doubles, and has none of a number beyond them.
-        let near = |figure: &Figure| !slack.is_finite() && !expected.is_finite() || near(figure);
         let shown = found.as_ref().map(shown);
         ensure!(found.as_ref().is_some_and(near), "a moment is {expected}, not {shown:?}");
     }

@@ -125,7 +125,10 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
     Ok(match (builtin, rest) {
         (Builtin::Field(field), []) => all[field].clone(),
         (Builtin::Index, [place]) => at(place)?,
-        (Builtin::Slice, _) => {
+        (Builtin::Slice, [first, last]) => {
+            if whole(first)? <= whole(last)? {
+                at(first).and(at(last))?;
+            }
             Value::List(items(&apply(Builtin::Range, rest)?).iter().map(at).collect::<Flow<_>>()?)
         }
         (Builtin::BagOfItems, [n]) => bag(vec![sorted; count(n)?].concat()),
@@ -159,7 +162,7 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
         }
         (Builtin::Subsets, _) if all.len() > 10 => return Err(Stop::TooLong),
         (Builtin::Subsets, size) => {
-            let size = size.first().map(index).transpose()?;
+            let size = size.first().map(count).transpose()?;
             let chosen = |mask: usize| {
                 let inside = sorted.iter().enumerate().filter(|(at, _)| mask >> at & 1 == 1);
                 Value::Bag(inside.map(|(_, item)| item.clone()).collect())

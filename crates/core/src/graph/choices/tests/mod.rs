@@ -1,5 +1,6 @@
 mod naive;
 mod random;
+mod streaming;
 
 use std::rc::Rc;
 

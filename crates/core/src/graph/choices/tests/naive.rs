@@ -35,7 +35,8 @@ impl Game {
             for edges in options {
                 let total = edges.iter().map(|edge| edge.1).sum();
                 for &(to, weight, shift) in edges {
-                    graph.add_edge(to, graph.vias.len() as u32);
+                    let via = graph.vias.len() as u32;
+                    graph.add_edge(to, via);
                     graph.vias.push(Via { shift, ..Via::of(Odds::new(weight, total)) });
                 }
                 graph.end_option(node, *player);

@@ -8,7 +8,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use super::naive::Payoff;
 use super::*;
 
-fn random_game(random: &mut Xoshiro256PlusPlus, most_nodes: u64) -> Game {
+pub fn random_game(random: &mut Xoshiro256PlusPlus, most_nodes: u64) -> Game {
     let mut below = |n: u64| random.next_u64() % n;
     let count = 1 + below(most_nodes);
     let players = [[Maximizer; 2], [Minimizer; 2], [Maximizer, Minimizer], [Maximizer, Minimizer]];

@@ -4,6 +4,7 @@
 //! for each exit of the last. Values pass backward through a plan for many states at once, in doubles,
 //! and their error is bounded by counting roundings.
 
+mod ends;
 mod stage;
 
 use fearless_simd::{Level, dispatch};
@@ -12,9 +13,9 @@ use rayon::prelude::*;
 
 use crate::graph::{Edge, Graph, To, components};
 use crate::number::ROUNDING;
-use crate::{Detail, Float, Halt, Mass, Meter, Odds, Player, Weight};
+use crate::{Float, Halt, Meter, Player, Weight};
+use stage::Lanes;
 pub use stage::Stage;
-use stage::{Lanes, Shares};
 
 /// States that are worked on side by side.
 const LANES: usize = 16;
@@ -136,63 +137,6 @@ impl<'a> Turns<'a> {
         (worths.into_iter().map(|worth| self.bounded(node, worth)).collect(), pick as usize)
     }
 
-    /// The mass at each end under best play from node 0, and whether that comes to a tie between
-    /// options that differ.
-    pub fn ends(&self, detail: Detail, meter: &Meter) -> Result<(Vec<Mass<Float>>, bool), Halt> {
-        let (mut waiting, mut ends) =
-            (vec![Mass::None; self.values.len()], vec![Mass::None; self.worths.len()]);
-        let (mut is_tied, mut words) = (false, 0);
-        waiting[0] = Mass::certain();
-        for level in self.levels(&self.order).rev() {
-            let reached: Vec<u32> =
-                level.iter().copied().filter(|&node| !waiting[node as usize].is_none()).collect();
-            for block in self.batches(&reached).chunks(BLOCK) {
-                self.spend(block, 8, meter)?;
-                let spread = |nodes: &&[u32]| {
-                    if nodes.len() > 2 {
-                        self.spread::<LANES>(nodes)
-                    } else {
-                        self.spread::<2>(nodes)
-                    }
-                };
-                let spreads: Vec<_> = block.par_iter().map(spread).collect();
-                for (&node, (exits, tied)) in
-                    block.iter().copied().flatten().zip(spreads.into_iter().flatten())
-                {
-                    let mass = std::mem::take(&mut waiting[node as usize]);
-                    // Each sum on the way through has one rounding for each of its terms.
-                    let share = self
-                        .stages(node)
-                        .map(|stage| stage.arc_count() as f64 + stage.roundings)
-                        .sum::<f64>()
-                        * ROUNDING
-                        * SLACK;
-                    for (edge, shares) in self.edges[node as usize].iter().zip(exits) {
-                        let sum = match edge.to() {
-                            To::Node(to) => &mut waiting[to as usize],
-                            To::End(end) => &mut ends[end.index()],
-                        };
-                        words -= sum.words() as i64;
-                        for (tally, chance) in shares {
-                            let factor = Mass::Point(0, Float::within_share(chance, 0, share));
-                            sum.add_moved(
-                                &mass,
-                                Odds::ONE,
-                                tally + self.shift(node, edge),
-                                Some(&factor),
-                                detail,
-                            );
-                        }
-                        words += sum.words() as i64;
-                    }
-                    (is_tied, words) = (is_tied || tied, words - mass.words() as i64);
-                }
-                meter.control.allow(12 * words.max(0) as u64)?;
-            }
-        }
-        Ok((ends, is_tied))
-    }
-
     fn pass_backward(&mut self, meter: &Meter) -> Result<(), Halt> {
         let order = self.order.clone();
         let levels: Vec<&[u32]> = self.levels(&order).collect();
@@ -276,39 +220,6 @@ impl<'a> Turns<'a> {
         }
         all.reverse();
         all
-    }
-
-    /// For each node, the shares of its exits under best play, and whether that comes to a tie.
-    fn spread<const L: usize>(&self, nodes: &[u32]) -> Vec<(Vec<Shares>, bool)> {
-        let (relative, absolute) =
-            (self.radius(nodes[0], 1.0) - self.radius(nodes[0], 0.0), self.radius(nodes[0], 0.0));
-        let margin = |value: f64| 2.0 * (relative * value.abs() + absolute);
-        let stages = self.stages(nodes[0]).zip(self.evaluate::<L>(nodes));
-        let picks: Vec<_> = stages
-            .map(|(stage, values)| {
-                (stage, dispatch!(Level::new(), _ => stage.picks(&values, margin)))
-            })
-            .collect();
-        let plain =
-            picks.iter().take_while(|(stage, _)| stage.shifts().all(|shift| shift == 0.0)).count();
-        let mut chances = vec![std::array::from_fn(|lane| f64::from(u8::from(lane < nodes.len())))];
-        let ties = picks[..plain].iter().filter(|(stage, picks)| dispatch!(Level::new(), _ => stage.spread_together(&mut chances, picks)));
-        let was_tied = ties.count() > 0;
-        let (mut shares, mut spare) = (Vec::new(), Vec::new());
-        let spread = |lane: usize| {
-            shares.clear();
-            shares.extend(chances.iter().map(|chance| {
-                Shares::from_buf_and_len([(0, chance[lane])], usize::from(chance[lane] > 0.0))
-            }));
-            let ties = picks[plain..].iter().filter(|(stage, picks)| {
-                stage.spread(&mut shares, &mut spare, |node| {
-                    [picks[node][0][lane], picks[node][1][lane]]
-                })
-            });
-            let is_tied = ties.count() > 0 || was_tied;
-            (shares.clone(), is_tied)
-        };
-        (0..nodes.len()).map(spread).collect()
     }
 }
 
