@@ -21,6 +21,9 @@ const BETWEEN_LOOKS: i64 = 64 << 20;
 /// A block of this size is worth huge pages.
 const HUGE: usize = 4 << 20;
 
+/// What the allocator takes from the system at a time, for blocks that are smaller.
+const KEPT: usize = 16 << 20;
+
 thread_local! {
     static UNREPORTED: Cell<i64> = const { Cell::new(0) };
 }
@@ -28,6 +31,24 @@ thread_local! {
 /// From now on, the process ends with the status of a limit rather than hold more than this.
 pub fn cap(bytes: u64) {
     CAP.store(bytes.try_into().unwrap_or(i64::MAX), Relaxed);
+}
+
+/// Has the system's allocator keep what is freed and grow in large steps, since a short solve spends a
+/// quarter of its time getting pages. Call it before any thread is started.
+pub fn keep_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these settings change no contents, and no other thread is allocating.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, KEPT as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * KEPT as i32);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, HUGE as i32);
+    }
+}
+
+/// Asks for huge pages for this thread's small blocks, once there are more than most questions need.
+pub fn prefer_huge_heap() {
+    let mut top = Vec::<u8>::with_capacity(HUGE / 8);
+    prefer_huge_pages(top.as_mut_ptr().wrapping_add(HUGE / 8), KEPT - HUGE / 4);
 }
 
 /// What is held now, with room for the largest table to double, so that a solver stops before the

@@ -26,6 +26,7 @@ pub fn run(
 ) -> ! {
     let threads = common.threads.map(|threads| threads.get().min(MOST_THREADS));
     configure_pool(threads);
+    memory::keep_pages();
     memory::cap(common.max_memory);
     let signals = Arc::new(Signals::default());
     // Without the handler Ctrl-C still ends the process, only less gracefully.
@@ -36,6 +37,7 @@ pub fn run(
     let (finished, waiting) = mpsc::channel::<()>();
     let worker = std::thread::Builder::new().stack_size(STACK).spawn(move || {
         let _finished = finished;
+        memory::prefer_huge_heap();
         if threads == Some(1) {
             let _ =
                 rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
