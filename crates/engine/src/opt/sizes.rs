@@ -21,6 +21,7 @@ pub fn apply(unit: &mut Unit) -> usize {
     if !unit.code.windows(4).any(counts) {
         return 0;
     }
+    oddsmith_core::beyond_starter();
     let (defs, live, mut found) = (Defs::of(unit), flow::liveness(unit), HashMap::default());
     for run in defs.loops.all.iter().filter(|run| counts(&unit.code[run.start..run.end])) {
         let count = unit.code[run.start + 2].outs[0];

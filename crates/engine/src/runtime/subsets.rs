@@ -65,6 +65,7 @@ impl Heap {
         entries: &[(Word, i64)],
         size: Option<i64>,
     ) -> Result<Word, Fault> {
+        oddsmith_core::beyond_starter();
         if size.is_none() {
             room_for(entries.iter().fold(1, |count, entry| (entry.1 + 1).saturating_mul(count)))?;
         }

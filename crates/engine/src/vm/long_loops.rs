@@ -42,6 +42,7 @@ impl<W: Weight> Machine<'_, '_, W> {
     /// Goes from the head of a loop in a run to the run's `end`, unless it finds that it never will.
     #[inline(never)]
     pub(super) fn finish_run(&mut self, at: &mut usize, end: usize) -> Result<Next, Trouble> {
+        oddsmith_core::beyond_starter();
         // Brent's search for a cycle: each state is compared with one that is saved ever more seldom.
         let (mut saved, mut looks, mut turns) = (None, 0u64, 0);
         self.solver.meter.spend(16 * u64::from(self.turns.in_runs))?;
@@ -93,6 +94,7 @@ impl<W: Weight> Machine<'_, '_, W> {
 
     /// Keeps of the branch's scratch space only what the state at this place holds.
     fn free_scratch(&mut self, at: usize) -> Result<(), Trouble> {
+        oddsmith_core::beyond_starter();
         self.solver.meter.spend(self.scratch_in_use() as u64)?;
         let slots = || self.code.places[at].state.iter().map(|held| held.slot as usize);
         let mut live: Vec<Word> = slots().map(|slot| self.frame[slot]).collect();

@@ -18,10 +18,12 @@ impl<W: Weight> Machine<'_, '_, W> {
                 heap.coarsen(values[0], reading, &values[1..]).map(|bag| values[0] = bag)
             }
             Op::Relabel(symmetry) => {
+                oddsmith_core::beyond_starter();
                 meter.spend(20 * symmetry.members.len() as u64)?;
                 heap.relabel(&mut values, symmetry)
             }
             Op::Orbits(symmetry) => {
+                oddsmith_core::beyond_starter();
                 meter.spend(20 * symmetry.members.len() as u64)?;
                 heap.orbits(&values, symmetry).map(|bag| values[0] = bag)
             }

@@ -11,6 +11,8 @@ use crate::naive::{Answer, Estimate, Plays, Value};
 
 /// Room for the rounding in the enumerator's doubles.
 const SLACK: f64 = 1e-11;
+/// The limits of the manual that a model with few states can meet, if it has an extreme number.
+const STATED_LIMITS: [&str; 2] = ["a tally that is too large or too fine", "may be at most 10^18"];
 
 pub fn judge(
     source: &str,
@@ -23,7 +25,7 @@ pub fn judge(
         Err(Failure::Fault { remark, .. }) => return judge_fault(program, plays, &remark.message),
         Err(failure) => {
             let is_stated = matches!(failure, Failure::Limit { limit, .. }
-                if limit.message.contains("a tally that is too large or too fine") && has_extreme_number(source));
+                if STATED_LIMITS.iter().any(|words| limit.message.contains(words)) && has_extreme_number(source));
             ensure!(!plays.is_complete() || is_stated, "a model with few states got {failure:?}");
             return Ok(Confirmed::Not);
         }
@@ -48,7 +50,7 @@ pub fn judge(
     Ok(if estimate.rest < 1e-6 { Confirmed::Closely } else { Confirmed::Loosely })
 }
 
-/// Whether a model writes a power, or a number of 2^28 or more, without which no tally passes its limits.
+/// Whether a model writes a power, or a number of 2^28 or more, without which it is within those limits.
 fn has_extreme_number(source: &str) -> bool {
     let mut numbers = source
         .split(|symbol: char| !symbol.is_ascii_digit())

@@ -162,7 +162,7 @@ fn on_items(builtin: Builtin, all: &[Value], rest: &[Value]) -> Flow<Value> {
         }
         (Builtin::Subsets, _) if all.len() > 10 => return Err(Stop::TooLong),
         (Builtin::Subsets, size) => {
-            let size = size.first().map(count).transpose()?;
+            let size = size.first().map(index).transpose()?;
             let chosen = |mask: usize| {
                 let inside = sorted.iter().enumerate().filter(|(at, _)| mask >> at & 1 == 1);
                 Value::Bag(inside.map(|(_, item)| item.clone()).collect())
