@@ -45,12 +45,6 @@ pub fn keep_pages() {
     }
 }
 
-/// Asks for huge pages for this thread's small blocks, once there are more than most questions need.
-pub fn prefer_huge_heap() {
-    let mut top = Vec::<u8>::with_capacity(HUGE / 8);
-    prefer_huge_pages(top.as_mut_ptr().wrapping_add(HUGE / 8), KEPT - HUGE / 4);
-}
-
 /// What is held now, with room for the largest table to double, so that a solver stops before the
 /// cap ends it.
 pub fn soon_held() -> u64 {

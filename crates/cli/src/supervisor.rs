@@ -37,7 +37,6 @@ pub fn run(
     let (finished, waiting) = mpsc::channel::<()>();
     let worker = std::thread::Builder::new().stack_size(STACK).spawn(move || {
         let _finished = finished;
-        memory::prefer_huge_heap();
         if threads == Some(1) {
             let _ =
                 rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
